@@ -1,0 +1,38 @@
+// What the commands share: printing, and measuring with progress and Ctrl-C.
+#pragma once
+
+#include <string>
+
+#include "app/cli/command.h"
+#include "core/model/run.h"
+#include "core/model/table.h"
+#include "core/sweep/measure.h"
+
+namespace floplab::cli {
+
+// To standard output. Throws Error if that fails.
+void print(std::string_view text);
+// As text, or as {"NAME": [...]}.
+void print_table(std::string_view name, const Table& table, bool json);
+// One line to standard error.
+void tell(std::string_view message);
+
+Option json_option(bool& json);
+
+struct Output {
+    std::string path;  // empty if the run is not saved
+    bool force = false;
+    bool resume = false;
+    bool skip_unfinished = false;
+};
+
+// Adds -o and --force.
+void add_output_options(std::vector<Option>& options, Output& output, bool required);
+
+// Set by SIGINT, SIGTERM and SIGHUP from the first call on.
+const StopFlag& interrupt_flag();
+
+// Measures the plan, saves it as it goes and shows progress on a terminal. Returns the whole run.
+Run measure_and_save(const Plan& plan, const Output& output);
+
+}  // namespace floplab::cli

@@ -1,0 +1,19 @@
+// The samples of a run as rows, for the CSV and the window. Rows are made on demand: there can be millions.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "core/model/run.h"
+#include "core/model/table.h"
+
+namespace floplab {
+
+// What the sample's event is predicted to read at its point, once its weights are known.
+using Prediction = std::function<std::optional<double>(const Sample&)>;
+
+const std::vector<Column>& sample_columns();
+// Fills one cell for each column. `predict` may be unset.
+void sample_row(const Run& run, const Sample& sample, const Prediction& predict, std::vector<Cell>& row);
+
+}  // namespace floplab

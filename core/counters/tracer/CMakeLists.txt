@@ -1,0 +1,1 @@
+target_sources(floplab_core PRIVATE tracer.cpp)

@@ -1,0 +1,22 @@
+// Code that is not ours: BLAS libraries and the user's kernel. It is loaded only in child processes.
+#pragma once
+
+#include <vector>
+
+#include "core/model/survey.h"
+#include "core/sweep/job.h"
+
+namespace floplab {
+
+// `blas/BACKEND` in each precision, and `user`. Listing them loads nothing.
+std::vector<Kernel> foreign_kernels(const Plan& plan);
+
+// Measures one task of a job in a child, and delivers a reading for each of its sizes unless stopped.
+void run_foreign_task(const Job& job, const Task& task, const Context& context);
+
+// Delivers a GemmResult for each back end, precision and size. Throws Error for a bad plan before any.
+void measure_gemm(const Context& context);
+
+BackendList local_backends(const StopFlag& stop);
+
+}  // namespace floplab

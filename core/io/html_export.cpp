@@ -1,0 +1,6 @@
+// PLACEHOLDER
+#include "core/io/export.h"
+#include "core/model/error.h"
+namespace floplab {
+void export_html(const Run&, const std::filesystem::path&, Existing) { throw Error("Not built."); }
+}  // namespace floplab

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace floplab {
+
+struct Cpu {
+    int id = 0;    // the operating system's number
+    int core = 0;  // siblings share it
+    int kind = 0;  // differs between the kinds of core of a hybrid CPU
+
+    bool operator==(const Cpu&) const = default;
+};
+
+// The machine and the software that a measurement was made with. What is not known is empty.
+struct Host {
+    std::string name;
+    std::string architecture;  // "x86_64", "aarch64", "ppc64le"
+    std::string cpu;           // the model's name
+    std::string revision;      // family, model and stepping, or the architecture's own equivalent
+    std::string microcode;
+    std::string kernel;
+    std::string papi;
+    std::string pmu;  // libpfm's name for the core PMU
+    std::string compiler;
+    std::string floplab;
+    std::string preload;     // file names in LD_PRELOAD
+    std::string forced_pmu;  // LIBPFM_FORCE_PMU
+    int vector_bits = 0;     // SVE's vector length; 0 without SVE
+    std::uint64_t last_cache_bytes = 0;
+    std::vector<Cpu> cpus;  // those in the affinity mask
+    // Each preset that PAPI has here, with the rest of its line in a preset file: "NOT_DERIVED,INST_RETIRED".
+    std::map<std::string, std::string> presets;
+
+    bool operator==(const Host&) const = default;
+};
+
+// Where a source's numbers are from, in words for a title: "Tracer (no hardware counters)", "PAPI 7.0.0".
+// With a forced PMU or a preloaded library it says that the counters may be emulated.
+std::string source_label(const std::string& source, const Host& host);
+
+}  // namespace floplab

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kernels/work.h"
+
+namespace floplab {
+
+enum class PlanKind : std::uint8_t { Sweep, Scan, Peak, Gemm, Import, Merge };
+std::span<const std::string_view> names_of(PlanKind);
+
+struct GemmOptions {
+    std::vector<std::string> backends;  // names or paths
+    std::string api;                    // "cblas" or "fortran"
+    std::string device;                 // "PLATFORM:DEVICE"
+    int threads = 0;
+    int iterations = 0;
+    bool tf32 = false;
+
+    bool operator==(const GemmOptions&) const = default;
+};
+
+// What the user asked for, in the user's words. Empty and 0 mean the default.
+struct Plan {
+    PlanKind kind = PlanKind::Sweep;
+    std::string source = "auto";
+    std::vector<std::string> events;   // names or globs
+    std::vector<std::string> kernels;  // names or globs
+    std::vector<Precision> precisions;
+    std::vector<std::uint64_t> sizes;
+    int repeats = 0;
+    std::vector<int> cpus;
+    bool thorough = false;
+    // A scan takes only the share `share` of `shares` equal ones of the events.
+    int share = 0;
+    int shares = 1;
+    std::string kernel_library;
+    GemmOptions gemm;
+
+    bool operator==(const Plan&) const = default;
+};
+
+// "0:50", "0:600:10", "8,64,512" or a mix, to sorted and distinct sizes. Throws Error.
+std::vector<std::uint64_t> parse_sizes(std::string_view text);
+// The shortest such text.
+std::string sizes_text(const std::vector<std::uint64_t>& sizes);
+// "0,2,4-7". Throws Error.
+std::vector<int> parse_cpus(std::string_view text);
+// "half,single,double", in any letter case. Throws Error.
+std::vector<Precision> parse_precisions(std::string_view text);
+
+// The floplab-cli command that carries out the plan, quoted for a POSIX shell.
+std::string command_line(const Plan& plan, std::string_view output = "run.floplab");
+
+}  // namespace floplab

@@ -1,0 +1,105 @@
+// Records: what a measurement delivers, one after another. Each is one line of a run file.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/model/event.h"
+#include "core/model/host.h"
+#include "core/model/plan.h"
+
+namespace floplab {
+
+// Always first. Its host is number 0; each later Host record takes the next number.
+struct Header {
+    std::string started;  // UTC, ISO 8601
+    Plan plan;
+    Host host;
+};
+
+// Comes before the batches that name these events.
+struct EventList {
+    std::vector<Event> events;
+};
+
+// Who measures what: the part that a Start and its Batch share.
+struct Setting {
+    int host = 0;
+    int cpu = -1;                     // -1 if it is not known
+    std::string stage;                // the step of a scan; empty in a sweep
+    std::vector<std::string> events;  // the pass: those counted together
+    std::string kernel;
+    Precision precision = Precision::None;
+
+    bool operator==(const Setting&) const = default;
+};
+
+// A batch is about to be measured, from size n on. If it never follows, the machine may have gone down in it.
+struct Start : Setting {
+    std::uint64_t n = 0;
+};
+
+// Every repeat at one size.
+struct Reading {
+    std::uint64_t n = 0;
+    std::optional<Work> expected;            // by the formula
+    std::optional<Work> executed;            // by the tracer
+    std::string failure;                     // why there are no counts; empty if there are
+    std::string wrong;                       // what the result check found; empty if the result was right
+    std::vector<std::uint64_t> counts;       // repeat by repeat, one for each event of the pass
+    std::vector<std::uint64_t> nanoseconds;  // of uncounted calls, for a kernel that has no formula
+};
+
+struct Batch : Setting {
+    std::string note;  // these three are the kernel's: see KernelInfo
+    bool plain = true;
+    bool foreign = false;
+    std::vector<Reading> readings;
+};
+
+struct PeakResult {
+    int host = 0;
+    Precision precision = Precision::Double;
+    Width width = Width::Scalar;
+    std::string mix;  // "fma" or "fma+add"
+    int cores = 1;
+    std::string failure;
+    std::vector<double> gflops;  // each repeat
+};
+
+// One back end at one size and precision.
+struct GemmResult {
+    int host = 0;
+    std::string backend;
+    std::string library;  // its version and device, in words
+    Precision precision = Precision::Double;
+    std::uint64_t n = 0;
+    int threads = 0;
+    std::string failure;
+    std::string wrong;                     // how it differs from an independent product
+    std::vector<double> seconds;           // for a pair of products, each repeat
+    std::optional<double> error;           // the sum of |D - transposed C|
+    std::map<std::string, double> phases;  // seconds, on a device: allocation, copy-in and so on
+};
+
+// For the eye only: a run file leaves it out.
+struct Progress {
+    std::string label;  // "pass 12 of 64"
+    double fraction = 0;
+};
+
+// Last, unless the run was cut. A resumed run goes on after it.
+struct End {
+    bool complete = true;  // false after Stop
+};
+
+using Record = std::variant<Header, Host, EventList, Start, Batch, PeakResult, GemmResult, Progress, End>;
+
+// Called by one thread at a time, though not always the same one. If it throws, the measurement ends.
+using Sink = std::function<void(const Record&)>;
+
+}  // namespace floplab

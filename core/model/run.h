@@ -1,0 +1,91 @@
+// A run in memory, whether live, reopened, imported or remote: its records, folded into indexed tables.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/model/record.h"
+
+namespace floplab {
+
+// One kernel at one precision and size.
+struct Point {
+    std::string kernel;
+    Precision precision = Precision::None;
+    std::uint64_t n = 0;
+    std::optional<Work> expected;
+    std::optional<Work> executed;
+    std::string note;
+    bool plain = true;
+    bool foreign = false;
+    std::vector<std::uint64_t> nanoseconds;
+
+    // What to plot counts against: the formula, else what the tracer saw. Null if neither is known.
+    const Work* reference() const;
+};
+
+// One pass over one point: what the samples of a reading share.
+struct Trial {
+    std::uint32_t point = 0;  // in Run::points
+    std::uint32_t pass = 0;   // in Run::passes
+    int host = 0;
+    int cpu = -1;
+    std::string stage;
+    std::string failure;  // why its samples have no number; empty if they have
+    std::string wrong;    // what the result check found
+};
+
+struct Sample {
+    std::uint64_t raw = 0;    // means nothing if the trial failed: use Run::count
+    std::uint32_t event = 0;  // in Run::events
+    std::uint32_t trial = 0;  // in Run::trials
+    std::uint32_t repeat = 0;
+};
+
+// Its tables only grow, so an index into one stays good.
+class Run {
+public:
+    // Throws Error if the record does not fit those before it.
+    void add(const Record& record);
+
+    Plan plan;
+    std::string started;
+    std::vector<Host> hosts;
+    std::vector<Event> events;
+    std::vector<std::vector<std::uint32_t>> passes;  // the events of each
+    std::vector<Point> points;
+    std::vector<Trial> trials;
+    std::vector<Sample> samples;  // a failed trial has one for each event
+    std::vector<PeakResult> peaks;
+    std::vector<GemmResult> gemms;
+    std::vector<Start> unfinished;  // begun, with neither a batch nor an end after them
+    std::optional<End> end;         // none while it is live, or if it was cut
+
+    std::optional<std::uint32_t> find_event(const std::string& name) const;
+    // Indices into `samples`.
+    const std::vector<std::uint32_t>& samples_of(std::uint32_t event) const { return by_event_[event]; }
+    const Trial& trial_of(const Sample& sample) const { return trials[sample.trial]; }
+    const Point& point_of(const Sample& sample) const { return points[trial_of(sample).point]; }
+    // None where nothing was measured.
+    std::optional<std::uint64_t> count(const Sample& sample) const {
+        return trial_of(sample).failure.empty() ? std::optional(sample.raw) : std::nullopt;
+    }
+    // The labels of all its sources, joined: see source_label.
+    std::string sources_label() const;
+
+private:
+    void add_batch(const Batch& batch);
+    std::uint32_t event_index(const Event& event);
+    std::uint32_t pass_index(const std::vector<std::string>& names);
+    std::uint32_t point_index(const Batch& batch, const Reading& reading);
+
+    std::vector<std::vector<std::uint32_t>> by_event_;
+    std::unordered_map<std::string, std::uint32_t> event_by_name_;
+    std::map<std::vector<std::uint32_t>, std::uint32_t> pass_by_events_;
+    std::unordered_multimap<std::size_t, std::uint32_t> points_by_hash_;
+};
+
+}  // namespace floplab

@@ -1,0 +1,5 @@
+// PLACEHOLDER
+#include "core/sweep/peak.h"
+namespace floplab {
+void measure_peak(const Context&) {}
+}  // namespace floplab

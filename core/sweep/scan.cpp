@@ -1,0 +1,5 @@
+// PLACEHOLDER
+#include "core/sweep/scan.h"
+namespace floplab {
+void scan(const Context&) {}
+}  // namespace floplab

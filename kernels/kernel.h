@@ -1,0 +1,62 @@
+// What every kernel offers: a description, a formula, and a workload for each size.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kernels/work.h"
+
+namespace floplab {
+
+// Set to 1 to stop. An integer, so that polling it is no floating-point work.
+using StopFlag = std::atomic<int>;
+
+// The measured region: `function(argument)` and nothing else.
+struct Call {
+    void (*function)(void*) = nullptr;
+    void* argument = nullptr;
+
+    void operator()() const { function(argument); }
+};
+
+// One kernel at one size with its inputs built. It is used again and again, by the thread that made it.
+// Once the stop flag is set, every member may return early, and what it returns means nothing.
+class Workload {
+public:
+    virtual ~Workload() = default;
+    // Restores what the last call changed. The call must be made before another workload is prepared.
+    virtual Call next_call() = 0;
+    // What is wrong with the last call's result, such as "3 of 96 lanes differ"; empty if it is right.
+    virtual std::string check() = 0;
+};
+
+// One kernel in one precision, as a picker lists it.
+struct KernelInfo {
+    std::string name;  // "gemm", "probe/add/256"
+    Precision precision = Precision::None;
+    Width width = Width::Scalar;
+    std::string description;
+    std::string formula;      // FLOPs in words, such as "3n + 1"; empty if there is none
+    std::string note;         // shown beside its numbers, such as "half computed through single"
+    std::string unavailable;  // why this machine cannot run it; empty if it can
+    bool plain = true;        // false for masked lanes, denormal inputs and half that is not native
+    bool foreign = false;     // not our code: it runs in a child process, and its formula is only nominal
+    std::vector<std::uint64_t> default_sizes;
+    int default_repeats = 3;
+    std::uint64_t largest_size = 0;
+};
+
+struct Kernel : KernelInfo {
+    // Unset where there is no closed formula. Terms have the precision that the instructions really use.
+    std::function<Work(std::uint64_t n)> expected;
+    // The memory that a workload needs.
+    std::function<std::uint64_t(std::uint64_t n)> bytes;
+    // `stop` must outlive the workload.
+    std::function<std::unique_ptr<Workload>(std::uint64_t n, const StopFlag& stop)> prepare;
+};
+
+}  // namespace floplab
