@@ -1,0 +1,111 @@
+#include "ui/models/table_model.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/model/text.h"
+#include "ui/widgets/parts.h"
+
+namespace floplab {
+namespace {
+
+bool holds(const std::vector<Cell>& row, const std::string& word) {
+    return std::ranges::any_of(row, [&](const Cell& cell) {
+        const auto* text = std::get_if<std::string>(&cell);
+        return text && strcasestr(text->c_str(), word.c_str());
+    });
+}
+
+Cell as_fraction(const Cell& cell) {
+    const auto* whole = std::get_if<std::uint64_t>(&cell);
+    return whole ? Cell(double(*whole)) : cell;
+}
+
+}  // namespace
+
+QVariant cell_data(const Cell& cell, int role) {
+    const bool text = std::holds_alternative<std::string>(cell);
+    if (role == Qt::DisplayRole) return qt_text(cell_text(cell));
+    if (role == Qt::ToolTipRole && text) return plain_tooltip(qt_text(std::get<std::string>(cell)));
+    if (role == Qt::TextAlignmentRole) return int(Qt::AlignVCenter | (text ? Qt::AlignLeft : Qt::AlignRight));
+    return {};
+}
+
+bool cell_before(const Cell& a, const Cell& b, Qt::SortOrder order) {
+    if (a.index() == 0 || b.index() == 0) return a.index() > b.index();
+    const Cell& low = order == Qt::AscendingOrder ? a : b;
+    const Cell& high = order == Qt::AscendingOrder ? b : a;
+    return a.index() == b.index() ? low < high : as_fraction(low) < as_fraction(high);
+}
+
+void TableModel::set_table(Table table, Look look) {
+    beginResetModel();
+    table_ = std::move(table);
+    look_ = std::move(look);
+    columns_.clear();
+    for (std::size_t column = 0; column < table_.columns.size(); ++column)
+        if (!table_.columns[column].title.empty()) columns_.push_back(column);
+    arrange();
+    endResetModel();
+}
+
+void TableModel::set_filter(const QString& text) {
+    beginResetModel();
+    words_ = split(text.toStdString(), " ");
+    arrange();
+    endResetModel();
+}
+
+void TableModel::sort(int column, Qt::SortOrder order) {
+    beginResetModel();
+    sort_column_ = column;
+    sort_order_ = order;
+    arrange();
+    endResetModel();
+}
+
+void TableModel::arrange() {
+    rows_.clear();
+    for (std::size_t row = 0; row < table_.rows.size(); ++row)
+        if (std::ranges::all_of(words_,
+                                [&](const std::string& word) { return holds(table_.rows[row], word); }))
+            rows_.push_back(row);
+    if (sort_column_ < 0 || sort_column_ >= columnCount()) return;
+    const std::size_t column = columns_[std::size_t(sort_column_)];
+    std::ranges::sort(rows_, [&](std::size_t a, std::size_t b) {
+        const Cell &first = table_.rows[a][column], &second = table_.rows[b][column];
+        return cell_before(first, second, sort_order_) || (a < b && !cell_before(second, first, sort_order_));
+    });
+}
+
+Table TableModel::shown() const {
+    Table table{table_.columns, {}};
+    for (const std::size_t row : rows_) table.rows.push_back(table_.rows[row]);
+    return table;
+}
+
+int TableModel::rowCount(const QModelIndex& parent) const { return parent.isValid() ? 0 : int(rows_.size()); }
+
+int TableModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : int(columns_.size());
+}
+
+QVariant TableModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid()) return {};
+    const std::size_t row = table_row(index.row()), column = columns_[std::size_t(index.column())];
+    if (look_)
+        if (QVariant value = look_(row, column, role); value.isValid()) return value;
+    return cell_data(table_.rows[row][column], role);
+}
+
+QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal || section < 0 || section >= columnCount()) return {};
+    const std::size_t column = columns_[std::size_t(section)];
+    if (role == Qt::DisplayRole) return qt_text(table_.columns[column].title);
+    if (role != Qt::TextAlignmentRole) return {};
+    const auto filled =
+        std::ranges::find_if(table_.rows, [&](const auto& row) { return row[column].index(); });
+    return cell_data(filled == table_.rows.end() ? Cell("") : (*filled)[column], role);
+}
+
+}  // namespace floplab

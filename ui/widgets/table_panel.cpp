@@ -1,0 +1,159 @@
+#include "ui/widgets/table_panel.h"
+
+#include <QBoxLayout>
+#include <QBuffer>
+#include <QHeaderView>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMenu>
+#include <QPushButton>
+#include <QScrollBar>
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "core/io/output_file.h"
+#include "core/io/table_formats.h"
+#include "core/model/error.h"
+#include "ui/widgets/parts.h"
+#include "ui/widgets/table_view.h"
+
+namespace floplab {
+namespace {
+
+// What identifies each row from one version of a table to the next.
+std::vector<std::string> row_keys(const Table& table) {
+    std::unordered_map<std::string, int> seen;
+    std::vector<std::string> keys;
+    for (const auto& row : table.rows) {
+        const std::string first = row.empty() ? "" : cell_text(row[0]);
+        keys.push_back(first + '\n' + std::to_string(seen[first]++));
+    }
+    return keys;
+}
+
+}  // namespace
+
+TablePanel::TablePanel(const QString& title, QWidget* parent)
+    : QWidget(parent),
+      title_(title),
+      view_(new TableView(title)),
+      filter_(
+          line_edit("Filter " + title.toLower(), "Filter", "Shows the rows that hold every word you type.")),
+      count_(hint_label()),
+      bar_(new QHBoxLayout) {
+    view_->setModel(&model_);
+    view_->setSortingEnabled(false);
+    view_->horizontalHeader()->setSortIndicatorShown(true);
+    view_->addAction("Export as CS&V…", this, [this] { ask_and_save("csv"); });
+    view_->addAction("Export as &PNG…", this, [this] { ask_and_save("png"); });
+    auto* share = push_button("Table", "Copy this table, or export it as CSV or PNG.");
+    share->setMenu(new QMenu(share));
+    share->menu()->addActions(view_->actions());
+    filter_->setMaximumWidth(240);
+    count_->setWordWrap(false);
+
+    bar_->addWidget(filter_, 3);
+    bar_->addWidget(count_);
+    bar_->addStretch(1);
+    bar_->addWidget(share);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->addLayout(bar_);
+    layout->addWidget(view_);
+
+    connect(filter_, &QLineEdit::textChanged, this,
+            [this](const QString& text) { keeping_place([&] { model_.set_filter(text); }); });
+    connect(view_->horizontalHeader(), &QHeaderView::sortIndicatorChanged, this,
+            [this](int column, Qt::SortOrder order) { keeping_place([&] { model_.sort(column, order); }); });
+    connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
+        if (!changing_) Q_EMIT selection_changed();
+    });
+}
+
+void TablePanel::set_table(Table table, TableModel::Look look) {
+    const bool reshaped =
+        model_.table().rows.size() < 40 ||
+        !std::ranges::equal(table.columns, model_.table().columns, {}, &Column::key, &Column::key);
+    keeping_place([&] { model_.set_table(std::move(table), std::move(look)); });
+    if (reshaped) view_->fit_columns();
+}
+
+void TablePanel::set_empty_text(const QString& text) {
+    empty_text_ = text;
+    view_->set_empty_text(text);
+}
+
+void TablePanel::add_control(QWidget* control) { bar_->insertWidget(bar_->count() - 1, control); }
+
+void TablePanel::keeping_place(const std::function<void()>& change) {
+    std::set<std::string> selected;
+    if (const auto rows = selected_rows(); !rows.empty()) {
+        const auto keys = row_keys(table());
+        for (const std::size_t row : rows) selected.insert(keys[row]);
+    }
+    const int scrolled = view_->verticalScrollBar()->value();
+    changing_ = true;
+    change();
+    if (!selected.empty()) {
+        const auto keys = row_keys(table());
+        const auto is_selected = [&](int row) { return selected.contains(keys[model_.table_row(row)]); };
+        QItemSelection selection;
+        for (int row = 0; row < model_.rowCount(); ++row) {
+            if (!is_selected(row)) continue;
+            const int first = row;
+            while (row + 1 < model_.rowCount() && is_selected(row + 1)) ++row;
+            selection.select(model_.index(first, 0), model_.index(row, model_.columnCount() - 1));
+        }
+        if (!selection.empty())
+            view_->selectionModel()->setCurrentIndex(selection[0].topLeft(), QItemSelectionModel::NoUpdate);
+        view_->selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
+    }
+    view_->verticalScrollBar()->setValue(scrolled);
+    changing_ = false;
+
+    const std::size_t all = table().rows.size(), shown = std::size_t(model_.rowCount());
+    count_->setText(shown == all ? QString() : QString("%1 of %2").arg(shown).arg(all));
+    view_->set_empty_text(all == 0 ? empty_text_ : "No row matches the filter.");
+}
+
+std::vector<std::size_t> TablePanel::selected_rows() const {
+    std::set<int> shown;
+    for (const QItemSelectionRange& range : view_->selectionModel()->selection())
+        for (int row = range.top(); row <= range.bottom(); ++row) shown.insert(row);
+    std::vector<std::size_t> rows;
+    for (const int row : shown) rows.push_back(model_.table_row(row));
+    return rows;
+}
+
+void TablePanel::select_row(std::size_t row) {
+    for (int shown = 0; shown < model_.rowCount(); ++shown)
+        if (model_.table_row(shown) == row)
+            view_->selectionModel()->setCurrentIndex(
+                model_.index(shown, 0), QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+}
+
+void TablePanel::save_csv(const QString& path) const {
+    write_file(path.toStdString(), Existing::Replace, table_csv(model_.shown()));
+}
+
+void TablePanel::save_png(const QString& path) const {
+    QBuffer png;
+    if (!table_picture(model_, title_, caption_).save(&png, "PNG", 80))
+        throw Error("The table is too large for a picture.");
+    write_file(path.toStdString(), Existing::Replace, png.data().toStdString());
+}
+
+void TablePanel::ask_and_save(const QString& extension) {
+    const QString path = ask_save_path(this, "Export " + title_.toLower(),
+                                       title_.toLower().replace(' ', '-') + '.' + extension);
+    if (path.isEmpty()) return;
+    try {
+        extension == "csv" ? save_csv(path) : save_png(path);
+        Q_EMIT exported("Wrote " + path);
+    } catch (const Error& error) {
+        Q_EMIT failed(error.what());
+    }
+}
+
+}  // namespace floplab

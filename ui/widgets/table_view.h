@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QImage>
+#include <QTableView>
+
+namespace floplab {
+
+// How every table looks: whole rows are selected, Ctrl+C copies them, and an empty one says what to do.
+class TableView : public QTableView {
+public:
+    explicit TableView(const QString& name);
+
+    void set_empty_text(const QString& text);
+    // Widens the columns to their first rows.
+    void fit_columns();
+    // The selected rows, or all if none is, as cells that a spreadsheet takes as they are.
+    void copy() const;
+
+    static constexpr int kMostCopiedRows = 20'000;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    QString empty_text_;
+};
+
+// The whole of a model as black on white, under a title and a caption, at least 1,600 pixels wide.
+QImage table_picture(const QAbstractItemModel& model, const QString& title, const QString& caption);
+
+}  // namespace floplab
