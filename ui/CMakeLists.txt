@@ -1,4 +1,4 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg)
+find_package(Qt6 6.4 REQUIRED GLOBAL COMPONENTS Widgets Charts Svg)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h */*.cpp */*.h)
 add_library(floplab_ui STATIC ${sources})
