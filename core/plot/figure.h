@@ -1,0 +1,73 @@
+// A figure: what is plotted, in the data's own units. The window, the PNG and the web page all draw one.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace floplab {
+
+inline constexpr std::uint32_t kNoSample = std::numeric_limits<std::uint32_t>::max();
+
+// Finite, and never negative: what was not measured has no dot.
+struct Dot {
+    double x = 0, y = 0;
+    std::uint32_t sample = kNoSample;  // in Run::samples
+};
+
+// Ordered by x. Dots with the same x are repeats.
+using Dots = std::vector<Dot>;
+
+enum class Look : std::uint8_t {
+    Marks,   // one for every repeat
+    Dashed,  // a line
+    Solid,
+    Levels,  // a short level line at each dot
+    Joined,  // a line through the medians, with whiskers out to the extremes
+    Bars     // up to the medians, with whiskers
+};
+
+inline constexpr int kNeutral = -1;
+
+struct Series {
+    std::string name;  // series of one name share a line of the legend; one without has none
+    Look look = Look::Marks;
+    int style = kNeutral;              // picks both the colour and the marker
+    std::shared_ptr<const Dots> dots;  // shared, since there can be a million
+    bool neutral_key = false;          // its line of the legend stands for series of every colour
+};
+
+struct Axis {
+    std::string title;
+    bool log = false;  // 0 then has a place of its own, below the smallest value
+};
+
+// One place on an x axis of names: number i reaches from x = i to i + 1.
+struct Category {
+    std::string name;
+    std::string group;  // shown where there is no room for names
+};
+
+struct Panel {
+    Axis y;
+    std::vector<Series> series;
+    bool ratio = false;  // lower, with a line at 1 and a band around it
+    std::string empty;   // said in place of dots
+};
+
+// Panels, one above the other, over one x axis.
+struct Figure {
+    std::string title;
+    std::string origin;  // the CPU and the source of the numbers
+    Axis x;
+    std::vector<Category> categories;
+    std::vector<Panel> panels;
+    std::vector<std::string> notes;
+    std::optional<double> flagged;  // an x to point out
+    std::string flag;               // what is there
+};
+
+}  // namespace floplab

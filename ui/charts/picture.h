@@ -1,0 +1,27 @@
+// Figures as PNG files. All of it works on Qt's offscreen platform, so it needs no display.
+#pragma once
+
+#include <QImage>
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "core/io/output_file.h"
+#include "core/plot/figure.h"
+
+class QObject;
+
+namespace floplab {
+
+// One for each figure, on white, with its title, origin and full legend.
+using Pictures = std::vector<QImage>;
+
+// GUI thread only.
+Pictures draw_pictures(const std::vector<Figure>& figures);
+// The same, one figure in each turn of the event loop. `done` is not called once `context` is gone.
+void draw_pictures(std::vector<Figure> figures, QObject* context, std::function<void(Pictures)> done);
+
+// Sets the pictures side by side in one file. This is the slow part, and any thread may call. Throws Error.
+void write_png(const Pictures& pictures, const std::filesystem::path& file, Existing existing);
+
+}  // namespace floplab
