@@ -12,7 +12,7 @@
 
 namespace floplab {
 
-// It follows its palette, light or dark. The runs that it is given grow on the GUI thread only.
+// It follows its palette, light or dark.
 class CountPlots : public QWidget {
     Q_OBJECT
 
@@ -20,16 +20,16 @@ public:
     explicit CountPlots(QWidget* parent = nullptr);
     ~CountPlots() override;
 
-    // Starts afresh: no events, prediction or flag. The run must live until the next call; null for none.
-    void set_run(const Run* run);
+    // Starts afresh: no events, prediction or flag. Null for no run.
+    void set_run(std::shared_ptr<const Run> run);
     // Indices into Run::events. With none, the first event that has samples is shown.
     void show_events(const std::vector<std::uint32_t>& events);
     // May be unset. It is called on the GUI thread, for samples that arrive later too.
     void set_prediction(Prediction prediction);
     // Points out one measurement, such as the one behind a verdict, until other events are shown.
     void flag(const std::string& kernel, Precision precision, std::uint64_t n);
-    // Only arms a timer, so call it for every batch.
-    void data_arrived();
+    // The same run, grown. This only arms a timer, and only the new samples are read.
+    void data_arrived(std::shared_ptr<const Run> run);
 
     // What is on show, as it is zoomed and picked, for draw_pictures. Empty if nothing is.
     std::vector<Figure> figures();
