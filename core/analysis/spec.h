@@ -1,0 +1,52 @@
+// A spec: what events ought to count, as a person writes it from a manual or a run finds it.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/analysis/analysis.h"
+
+namespace floplab {
+
+// One line of a spec. An empty list stands for all; for operations, all of basic arithmetic.
+struct Rule {
+    std::vector<Operation> operations;
+    std::vector<Precision> precisions;
+    std::vector<Width> widths;
+    double count = 1;
+    bool per_element = false;  // otherwise for each instruction
+
+    bool operator==(const Rule&) const = default;
+};
+
+// A later rule overrides an earlier one. Basic arithmetic that no rule names must count 0.
+struct Expectation {
+    std::string event;
+    std::vector<Rule> rules;
+
+    bool operator==(const Expectation&) const = default;
+};
+
+using Spec = std::vector<Expectation>;
+
+// How one event stands against its expectation. One that the run did not measure breaks it.
+struct SpecResult {
+    std::string event;
+    bool met = false;
+    std::string detail;  // one sentence
+};
+
+// These throw Error, naming the line and the cause.
+Spec parse_spec(std::string_view text);
+Spec read_spec(const std::filesystem::path& file);
+std::string spec_text(const Spec& spec);
+
+// What each responding event was found to count, by its nominal weights.
+Spec spec_of(const Analysis& analysis);
+// One result for each expectation, broken ones first.
+std::vector<SpecResult> check_spec(const Spec& spec, const Analysis& analysis);
+// Keys: name, result ("met" or "broken"), detail.
+Table spec_table(const std::vector<SpecResult>& results);
+
+}  // namespace floplab
