@@ -1,0 +1,45 @@
+// Follows one thread through a call: whenever translated code runs out, it finds or makes what comes next.
+//
+// The stack, return addresses included, and all registers hold what they would without the tracer. So
+// unwinding and longjmp need no help, and the call can go on untraced from any exit.
+#pragma once
+
+#include "core/counters/source.h"
+#include "core/counters/tracer/instruction_set.h"
+
+namespace floplab::tracing {
+
+// It must lie in zeroed memory from mmap.
+class Follower {
+public:
+    Follower() : cache_(*this) {}
+
+    Work trace(Call call);
+    // Runs between two instructions of the traced code, which may be inside malloc or hold any lock. So
+    // nothing below it allocates, locks, throws or sets errno.
+    void follow(Registers& registers);
+
+private:
+    void prepare();
+    Work finish();
+    // Null if the code at the address is to run untraced.
+    const Block* block_at(Address address, const Exit* from);
+    // Returns where to go on.
+    Address make_system_call(Registers& registers, Address address);
+    bool drop_outdated_blocks();
+
+    enum class State { Idle, Running, Returned };
+    State state_ = State::Idle;
+    const char* refusal_ = nullptr;
+    std::uint64_t idle_work_ = 0;  // spent since the last flush on blocks that did not run
+
+    // The last function that started threads, and how many there were before.
+    void (*threaded_function_)(void*) = nullptr;
+    void (*function_)(void*) = nullptr;
+    std::uint64_t threads_before_ = 0;
+
+    CodeMap map_;
+    CodeCache cache_;
+};
+
+}  // namespace floplab::tracing

@@ -1,0 +1,148 @@
+// The tracer's events. Each is a sum over the terms of one trace, so any set of them fits one pass.
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+#include "core/counters/tracer/tracer.h"
+
+namespace floplab {
+namespace {
+
+using Reading = std::function<std::uint64_t(const Work&)>;
+
+struct Definition {
+    std::string name, description;
+    Reading read;
+};
+
+template <class OfTerm>
+Reading sum_of(OfTerm of_term) {
+    return [of_term](const Work& work) {
+        return std::transform_reduce(work.terms().begin(), work.terms().end(), std::uint64_t{0}, std::plus{},
+                                     of_term);
+    };
+}
+
+template <class Value>
+Reading flops_with(Value Term::* field, Value value) {
+    return sum_of([=](const Term& term) {
+        return term.*field == value ? term.elements * flops_per_element(term.operation) : 0;
+    });
+}
+
+Reading instructions_where(bool (*counts)(Operation)) {
+    return sum_of([=](const Term& term) { return counts(term.operation) ? term.instructions : 0; });
+}
+
+Reading elements_of(Operation operation) {
+    return [=](const Work& work) { return work.elements(operation); };
+}
+
+std::vector<Definition> definitions() {
+    using enum Operation;
+    const auto in = [](Precision precision) { return flops_with(&Term::precision, precision); };
+    const auto at = [](Width width) { return flops_with(&Term::width, width); };
+    return {
+        {"FLOPS",
+         "Floating-point operations executed: each add, subtract, multiply, divide or square root of one "
+         "active "
+         "element is one, and a fused multiply-add is two.",
+         &Work::flops},
+        {"ADD", "Elements added, horizontal adds included.", elements_of(Add)},
+        {"SUB", "Elements subtracted.", elements_of(Sub)},
+        {"MUL", "Elements multiplied, apart from fused multiply-adds.", elements_of(Mul)},
+        {"DIV", "Elements divided.", elements_of(Div)},
+        {"SQRT", "Square roots of elements, apart from estimates.", elements_of(Sqrt)},
+        {"FMA", "Fused multiply-adds of elements, each counted once, those of dot products included.",
+         elements_of(Fma)},
+        {"FLOPS_ALL_LANES", "FLOPs as if every lane were active, whatever the mask or predicate.",
+         sum_of([](const Term& term) { return term.lanes * flops_per_element(term.operation); })},
+        {"HP_FLOPS", "FLOPs in native half precision. Half computed through single counts as single.",
+         in(Precision::Half)},
+        {"SP_FLOPS", "FLOPs in single precision.", in(Precision::Single)},
+        {"DP_FLOPS", "FLOPs in double precision.", in(Precision::Double)},
+        {"BF16_FLOPS", "FLOPs on bfloat16 inputs.", in(Precision::BFloat16)},
+        {"X87_FLOPS", "FLOPs on the x87 unit.", in(Precision::Extended)},
+        {"SCALAR_FLOPS", "FLOPs in scalar instructions.", at(Width::Scalar)},
+        {"VEC64_FLOPS", "FLOPs in 64-bit vector instructions.", at(Width::Bits64)},
+        {"VEC128_FLOPS", "FLOPs in 128-bit vector instructions.", at(Width::Bits128)},
+        {"VEC256_FLOPS", "FLOPs in 256-bit vector instructions.", at(Width::Bits256)},
+        {"VEC512_FLOPS", "FLOPs in 512-bit vector instructions.", at(Width::Bits512)},
+        {"SVE_FLOPS", "FLOPs in SVE instructions, at this machine's vector length.", at(Width::Sve)},
+        {"MINMAX", "Minima and maxima of elements. They are not FLOPs.", elements_of(MinMax)},
+        {"COMPARE", "Floating-point elements compared. They are not FLOPs.", elements_of(Compare)},
+        {"CONVERT", "Elements converted to or from a floating-point format. They are not FLOPs.",
+         elements_of(Convert)},
+        {"ESTIMATE", "Estimates of an element's reciprocal or reciprocal square root. They are not FLOPs.",
+         elements_of(Estimate)},
+        {"OTHER_FP",
+         "Elements rounded, scaled or classified, and x87 functions such as sine. They are not FLOPs.",
+         elements_of(OtherFloat)},
+        {"MOVES", "Instructions that copy one floating-point register to another.", elements_of(Move)},
+        {"LOGIC", "Bitwise and sign instructions on floating-point registers.", elements_of(Logic)},
+        {"SHUFFLES", "Instructions that permute, blend or broadcast floating-point elements.",
+         elements_of(Shuffle)},
+        {"INSTRUCTIONS", "Machine instructions of every kind. One with a repeat prefix counts once.",
+         instructions_where([](Operation operation) { return operation != Load && operation != Store; })},
+        {"FLOP_INSTRUCTIONS", "Instructions that do FLOPs, each counted once whatever its width.",
+         instructions_where([](Operation operation) { return flops_per_element(operation) > 0; })},
+        {"LOADS", "Instructions that read memory, the stack included.", elements_of(Load)},
+        {"STORES", "Instructions that write memory, the stack included.", elements_of(Store)},
+        {"BRANCHES", "Jumps, taken or not, calls and returns.", elements_of(Branch)},
+    };
+}
+
+class TracerSet : public CounterSet {
+public:
+    explicit TracerSet(std::vector<Reading> readings) : readings_(std::move(readings)) {}
+
+    void measure(Call call, std::span<std::uint64_t> counts) override {
+        const Work work = trace(call);
+        std::ranges::transform(readings_, counts.begin(), [&](const Reading& read) { return read(work); });
+    }
+
+private:
+    std::vector<Reading> readings_;
+};
+
+class TracerSource : public Source {
+public:
+    TracerSource() {
+        const std::vector<Definition> all = definitions();
+        for (const auto& [name, description, read] : all) {
+            events_.push_back({.name = "tracer::" + name,
+                               .source = "tracer",
+                               .group = "Tracer",
+                               .description = description,
+                               .unavailable = tracer_unavailable(),
+                               .pass_size = static_cast<int>(all.size())});
+            readings_.push_back(read);
+        }
+    }
+
+    const std::vector<Event>& events() override { return events_; }
+
+    std::unique_ptr<CounterSet> open(const std::vector<std::string>& names) override {
+        std::vector<Reading> readings;
+        for (const std::string& name : names) {
+            const auto event = std::ranges::find(events_, name, &Event::name);
+            if (event == events_.end()) throw CannotCount("the tracer has no event " + name);
+            if (!event->unavailable.empty()) throw CannotCount(event->unavailable);
+            readings.push_back(readings_[event - events_.begin()]);
+        }
+        return std::make_unique<TracerSet>(std::move(readings));
+    }
+
+private:
+    std::vector<Event> events_;
+    std::vector<Reading> readings_;
+};
+
+}  // namespace
+
+Source& tracer_source() {
+    static TracerSource source;
+    return source;
+}
+
+}  // namespace floplab
