@@ -29,10 +29,13 @@ struct Output {
 // Adds -o and --force.
 void add_output_options(std::vector<Option>& options, Output& output, bool required);
 
+// Adds --remote and --remote-program.
+void add_machine_options(std::vector<Option>& options, Machine& machine);
+
 // Set by SIGINT, SIGTERM and SIGHUP from the first call on.
 const StopFlag& interrupt_flag();
 
 // Measures the plan, saves it as it goes and shows progress on a terminal. Returns the whole run.
-Run measure_and_save(const Plan& plan, const Output& output);
+Run measure_and_save(const Plan& plan, const Output& output, const Machine& machine = {});
 
 }  // namespace floplab::cli

@@ -4,12 +4,17 @@
 #include <string>
 #include <string_view>
 
+#include "core/model/error.h"
 #include "core/model/record.h"
 #include "core/model/survey.h"
 
 namespace floplab {
 
 inline constexpr int kFormatVersion = 1;
+
+struct NewerFormat : Error {
+    using Error::Error;
+};
 
 std::string encode(const Record& record);
 std::string encode(const Survey& survey);

@@ -13,6 +13,10 @@ namespace floplab {
 void read_records(const std::filesystem::path& file, const Sink& sink);
 Run read_run(const std::filesystem::path& file);
 
+// The file that holds the cut run of this name: FILE.partial if there is one. Empty if it was cut before
+// its header was whole, or never begun.
+std::filesystem::path file_to_resume(const std::filesystem::path& file);
+
 // Touches the disk only from the first record on. "-" is standard output. A file that is to be replaced stays
 // whole until the End record; until then the new run is FILE.partial.
 class RunWriter {

@@ -51,6 +51,9 @@ std::vector<int> parse_cpus(std::string_view text);
 // "half,single,double", in any letter case. Throws Error.
 std::vector<Precision> parse_precisions(std::string_view text);
 
+// Names between commas. The terms of one raw encoding, "event=0xc7,umask=0x01", stay together.
+std::vector<std::string> parse_event_names(std::string_view text);
+
 // The floplab-cli command that carries out the plan, quoted for a POSIX shell.
 std::string command_line(const Plan& plan, std::string_view output = "run.floplab");
 

@@ -9,6 +9,9 @@
 
 namespace floplab {
 
+// The source that the plan means. For "auto" it is PAPI where that counts; else the tracer for a sweep,
+// and raw events for a scan.
+std::string select_source(const Plan& plan);
 // With none named: for a scan every event of the source, and for a sweep the default ones.
 std::vector<Event> select_events(const Plan& plan);
 // Those that this CPU cannot run are included.

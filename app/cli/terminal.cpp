@@ -1,0 +1,115 @@
+#include "app/cli/terminal.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <future>
+
+#include "core/io/run_file.h"
+#include "core/io/table_formats.h"
+#include "core/model/text.h"
+
+namespace floplab::cli {
+namespace {
+
+StopFlag interrupted = 0;
+
+// One line on standard error that rewrites itself, and only on a terminal.
+class ProgressLine {
+public:
+    ~ProgressLine() {
+        if (shown_) std::fputs("\r\033[K", stderr);
+    }
+
+    void show(const Progress& progress) {
+        if (!on_terminal_) return;
+        const double spent = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+        std::string line =
+            fmt::format("\r\033[K{:3.0f}%  {}", 100 * progress.fraction, printable(progress.label));
+        if (spent > 0.5 && progress.fraction > 0)
+            line += fmt::format(", {:.0f} s left", spent * (1 - progress.fraction) / progress.fraction);
+        std::fputs(line.c_str(), stderr);
+        shown_ = true;
+    }
+
+private:
+    bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+    bool shown_ = false;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+void tell_unfinished(const Run& run, bool skip) {
+    for (const Start& start : run.unfinished)
+        tell(fmt::format("The run was cut while CPU {} counted {} on {} ({}), from n = {}. {}", start.cpu,
+                         joined(start.events, ","), start.kernel, name_of(start.precision), start.n,
+                         skip ? "Skipping it." : "If that took the machine down, add --skip-unfinished."));
+}
+
+}  // namespace
+
+void print(std::string_view text) { write_file("-", Existing::Append, text); }
+
+void print_table(std::string_view name, const Table& table, bool json) {
+    print(json ? table_json(name, table) : table_text(table));
+}
+
+void tell(std::string_view message) { std::fputs((printable(message) + '\n').c_str(), stderr); }
+
+Option json_option(bool& json) { return {"--json", "", "Print JSON", &json}; }
+
+void add_output_options(std::vector<Option>& options, Output& output, bool required) {
+    options.push_back(
+        {"-o,--output", "FILE", "Where to write; - is standard output", &output.path, required});
+    options.push_back({"--force", "", "Replace the file if it exists", &output.force});
+}
+
+void add_machine_options(std::vector<Option>& options, Machine& machine) {
+    options.push_back({"--remote", "HOST", "Use another machine, through ssh", &machine.ssh});
+    options.push_back({"--remote-program", "PATH", "Where floplab-cli is on that machine", &machine.program});
+}
+
+const StopFlag& interrupt_flag() {
+    [[maybe_unused]] static const bool installed = [] {
+        for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+            struct sigaction action{};
+            sigaction(signal, nullptr, &action);
+            if (action.sa_handler == SIG_IGN) continue;  // as under nohup
+            action.sa_handler = [](int) { interrupted = 1; };
+            // A second Ctrl-C ends the program at once.
+            action.sa_flags = SA_RESTART | (signal == SIGINT ? SA_RESETHAND : 0);
+            sigaction(signal, &action, nullptr);
+        }
+        return true;
+    }();
+    return interrupted;
+}
+
+Run measure_and_save(const Plan& plan, const Output& output, const Machine& machine) {
+    Request request{plan, machine, output.resume ? file_to_resume(output.path) : "", output.skip_unfinished};
+    Run run;
+    if (!request.resume.empty()) {
+        run = read_run(request.resume);
+        if (plan == Plan{.kind = plan.kind} && run.plan.kind == plan.kind) request.plan = run.plan;
+        if (request.plan == run.plan) tell_unfinished(run, output.skip_unfinished);
+    }
+    std::optional<RunWriter> writer;
+    if (!output.path.empty())
+        writer.emplace(output.path, output.resume  ? Existing::Append
+                                    : output.force ? Existing::Replace
+                                                   : Existing::Refuse);
+
+    ProgressLine progress;
+    const Sink sink = [&](const Record& record) {
+        if (const auto* news = std::get_if<Progress>(&record)) progress.show(*news);
+        run.add(record);
+        if (writer) writer->write(record);
+    };
+    // On a worker, so that the main thread is never pinned: its mask is the process's.
+    std::async(std::launch::async, measure, std::cref(request), std::cref(sink), std::cref(interrupt_flag()))
+        .get();
+    return run;
+}
+
+}  // namespace floplab::cli

@@ -1,0 +1,171 @@
+#include "core/model/plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "core/model/error.h"
+#include "core/model/text.h"
+
+namespace floplab {
+namespace {
+
+constexpr std::uint64_t kLargestSize = 1'000'000'000'000;
+constexpr std::uint64_t kMostSizes = 1'000'000;
+constexpr std::uint64_t kLargestCpu = 65'535;
+
+struct ListSyntax {
+    std::string_view what;
+    char range_mark;
+    std::uint64_t largest;
+    std::string_view example;
+};
+
+[[noreturn]] void refuse(const ListSyntax& syntax, std::string_view item, std::string_view cause) {
+    throw Error(
+        fmt::format("Bad {} \"{:.60}\": {}. Write them like {}.", syntax.what, item, cause, syntax.example));
+}
+
+// FIRST, LAST and STEP, as far as they are given.
+std::vector<std::uint64_t> numbers_of(std::string_view item, const ListSyntax& syntax) {
+    std::vector<std::uint64_t> numbers;
+    for (std::size_t from = 0; from <= item.size();) {
+        const std::size_t to = std::min(item.find(syntax.range_mark, from), item.size());
+        const std::string_view digits = trimmed(item.substr(from, to - from));
+        std::uint64_t number = 0;
+        const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+        if (error == std::errc::invalid_argument || end != digits.end())
+            refuse(syntax, item, "each must be a whole number, 0 or more");
+        if (error != std::errc() || number > syntax.largest)
+            refuse(syntax, item, fmt::format("the largest allowed is {}", syntax.largest));
+        numbers.push_back(number);
+        if (numbers.size() > 3) refuse(syntax, item, "a range has a first, a last and at most a step");
+        from = to + 1;
+    }
+    return numbers;
+}
+
+std::vector<std::uint64_t> parse_list(std::string_view text, const ListSyntax& syntax) {
+    std::vector<std::uint64_t> values;
+    for (const std::string& item : split(text, ",;")) {
+        const auto numbers = numbers_of(item, syntax);
+        const std::uint64_t first = numbers[0];
+        const std::uint64_t last = numbers.size() > 1 ? numbers[1] : first;
+        const std::uint64_t step = numbers.size() > 2 ? numbers[2] : 1;
+        if (item.size() > 1 && item[0] == '0' && numbers.size() == 1 && !values.empty())
+            refuse(syntax, text, "a comma separates numbers, and cannot group the digits of one");
+        if (last < first) refuse(syntax, item, "the range is reversed");
+        if (step == 0) refuse(syntax, item, "the step is 0");
+        if (values.size() + (last - first) / step >= kMostSizes)
+            refuse(syntax, item, fmt::format("there are more than {}", kMostSizes));
+        for (std::uint64_t value = first; value <= last; value += step) values.push_back(value);
+    }
+    if (values.empty()) refuse(syntax, text, "there are none");
+    std::ranges::sort(values);
+    values.erase(std::unique(values.begin(), values.end()), values.end());
+    return values;
+}
+
+}  // namespace
+
+std::span<const std::string_view> names_of(PlanKind) {
+    static constexpr std::string_view kNames[] = {"run", "scan", "peak", "gemm", "import", "merge"};
+    return kNames;
+}
+
+std::vector<std::uint64_t> parse_sizes(std::string_view text) {
+    return parse_list(text, {"sizes", ':', kLargestSize, "0:50, 0:600:10 or 8,64,512"});
+}
+
+std::string sizes_text(const std::vector<std::uint64_t>& sizes) {
+    std::vector<std::string> items;
+    for (std::size_t first = 0; first < sizes.size();) {
+        std::size_t last = std::min(first + 1, sizes.size() - 1);
+        const std::uint64_t step = sizes[last] - sizes[first];
+        while (last + 1 < sizes.size() && sizes[last + 1] - sizes[last] == step) ++last;
+        std::string item = std::to_string(sizes[first]);
+        if (last - first < (step == 1 ? 2 : 3))
+            last = first;
+        else
+            item += step == 1 ? fmt::format(":{}", sizes[last]) : fmt::format(":{}:{}", sizes[last], step);
+        items.push_back(item);
+        first = last + 1;
+    }
+    return joined(items, ",");
+}
+
+std::vector<int> parse_cpus(std::string_view text) {
+    const auto cpus = parse_list(text, {"CPUs", '-', kLargestCpu, "0,2,4-7"});
+    return {cpus.begin(), cpus.end()};
+}
+
+std::vector<Precision> parse_precisions(std::string_view text) {
+    std::vector<Precision> precisions;
+    for (const std::string& word : split(lower_case(text), ",; ")) {
+        const auto precision = named<Precision>(word);
+        if (!precision || *precision > Precision::Double)
+            throw Error(fmt::format("There is no precision \"{:.60}\".{}", word,
+                                    suggestion(word, {"half", "single", "double"})));
+        if (std::ranges::count(precisions, *precision) == 0) precisions.push_back(*precision);
+    }
+    if (precisions.empty()) throw Error("Name a precision: half, single or double.");
+    std::ranges::sort(precisions);
+    return precisions;
+}
+
+std::vector<std::string> parse_event_names(std::string_view text) {
+    std::vector<std::string> names;
+    std::string terms;  // of the encoding that is being read, each after a comma
+    for (std::string& word : split(text, ",")) {
+        const std::size_t equals = word.find('=');
+        const bool is_term = equals != word.npos && word.find(':') == word.npos;
+        const std::string key = "," + lower_case(word.substr(0, equals)) + "=";
+        const bool in_slashes = !terms.empty() && std::ranges::count(names.back(), '/') == 1;
+        if (in_slashes ||
+            (is_term && !terms.empty() && terms.find(key) == terms.npos && key.find('/') == key.npos)) {
+            names.back() += "," + word;
+            terms += key;
+        } else {
+            terms = is_term ? key : "";
+            names.push_back(std::move(word));
+        }
+        if (names.back().ends_with('/')) terms.clear();
+    }
+    return names;
+}
+
+std::string command_line(const Plan& plan, std::string_view output) {
+    std::string line = fmt::format("floplab-cli {}", name_of(plan.kind));
+    const auto option = [&](std::string_view flag, std::string_view value) {
+        if (!value.empty()) line += fmt::format(" {} {}", flag, shell_quoted(value));
+    };
+    const auto number = [&](std::string_view flag, int value) {
+        if (value > 0) option(flag, std::to_string(value));
+    };
+    std::vector<std::string> precisions;
+    for (const Precision precision : plan.precisions)
+        if (precision <= Precision::Double) precisions.emplace_back(name_of(precision));
+
+    if (plan.source != "auto") option("--source", plan.source);
+    option("-e", joined(plan.events, ","));
+    option("-k", joined(plan.kernels, ","));
+    option("--backend", joined(plan.gemm.backends, ","));
+    option("-p", joined(precisions, ","));
+    option("--sizes", sizes_text(plan.sizes));
+    number("--repeats", plan.repeats);
+    std::vector<std::string> cpus;
+    for (const int cpu : plan.cpus) cpus.push_back(std::to_string(cpu));
+    option("--cpus", joined(cpus, ","));
+    if (plan.thorough) line += " --thorough";
+    option("--kernel-library", plan.kernel_library);
+    option("--api", plan.gemm.api);
+    option("--device", plan.gemm.device);
+    number("--threads", plan.gemm.threads);
+    number("--iterations", plan.gemm.iterations);
+    if (plan.gemm.tf32) line += " --tf32";
+    option("-o", output);
+    return line;
+}
+
+}  // namespace floplab

@@ -1,0 +1,89 @@
+#include "core/sweep/sweep.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/model/error.h"
+#include "core/model/limits.h"
+#include "core/sweep/selection.h"
+#include "core/system/topology.h"
+
+namespace floplab {
+namespace {
+
+// What a run takes in memory, roughly, for each sample and for each reading.
+constexpr double kBytesOfASample = 64, kBytesOfAReading = 600;
+
+std::vector<Task> tasks_for(const Plan& plan, const std::vector<Kernel>& kernels) {
+    if (plan.repeats < 0 || plan.repeats > kMostRepeats)
+        throw Error(fmt::format("The number of repeats must be from 1 to {}.", kMostRepeats));
+    std::vector<Task> tasks;
+    double readings = 0;
+    for (const Kernel& kernel : kernels) {
+        const auto& sizes = plan.sizes.empty() ? kernel.default_sizes : plan.sizes;
+        if (sizes.empty()) continue;
+        if (const std::uint64_t n = std::ranges::max(sizes);
+            kernel.largest_size > 0 && n > kernel.largest_size)
+            throw Error(fmt::format("The size {} is too large for {}: its largest is {}.", n, kernel.name,
+                                    kernel.largest_size));
+        if ((readings += static_cast<double>(sizes.size())) > kMostSamples / 10.0)
+            throw Error("The sweep has too many kernels and sizes to fit in memory.");
+        tasks.push_back({&kernel, sizes, plan.repeats > 0 ? plan.repeats : kernel.default_repeats});
+    }
+    return tasks;
+}
+
+void refuse_what_cannot_fit(const std::vector<Task>& tasks, const std::vector<Job>& jobs, std::size_t cpus) {
+    double events = 0, samples = 0, readings = 0, largest = 0;
+    for (const Job& job : jobs) events += static_cast<double>(job.pass.events.size());
+    for (const Task& task : tasks) {
+        const auto sizes = static_cast<double>(task.sizes.size());
+        samples += sizes * task.repeats * events;
+        readings += sizes * static_cast<double>(jobs.size());
+        if (task.kernel->bytes && task.kernel->unavailable.empty())
+            largest =
+                std::max(largest, static_cast<double>(task.kernel->bytes(std::ranges::max(task.sizes))));
+    }
+    if (samples > kMostSamples)
+        throw Error(
+            fmt::format("The sweep has {:.0f} samples, and a run holds at most {}. Choose fewer events, "
+                        "kernels, sizes or repeats.",
+                        samples, kMostSamples));
+    const double needed =
+        largest * static_cast<double>(cpus) + samples * kBytesOfASample + readings * kBytesOfAReading;
+    if (const auto available = static_cast<double>(available_memory()); needed > available)
+        throw Error(
+            fmt::format("The sweep needs {:.1f} GB of memory, and {:.1f} GB is available. Choose smaller or "
+                        "fewer sizes.",
+                        needed / 1e9, available / 1e9));
+}
+
+}  // namespace
+
+void sweep(const Context& context) {
+    const Plan& plan = context.plan;
+    const std::vector<int> cpus = select_cpus(plan);
+    const std::vector<Kernel> kernels = select_kernels(plan);
+    const std::vector<Task> tasks = tasks_for(plan, kernels);
+    std::vector<Event> events;
+    std::vector<Pass> passes;
+    on_each_cpu(std::span(cpus).first(1), [&](int) {
+        events = select_events(plan);
+        passes = pack(events);
+    });
+
+    const auto countable =
+        static_cast<std::size_t>(std::ranges::count(passes, std::string(), &Pass::unavailable));
+    std::vector<Job> jobs;
+    for (std::size_t i = 0; countable > 0 && i < std::max(countable, cpus.size()); ++i)
+        jobs.push_back({cpus[i % cpus.size()], passes[i % countable]});
+    for (const Pass& pass : std::span(passes).subspan(countable)) jobs.push_back({cpus[0], pass});
+    refuse_what_cannot_fit(tasks, jobs, cpus.size());
+    for (Job& job : jobs) job.tasks = tasks;
+
+    if (context.earlier.events.empty()) context.sink(EventList{events});
+    run_jobs(jobs, context);
+}
+
+}  // namespace floplab
