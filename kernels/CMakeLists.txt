@@ -1,2 +1,22 @@
-add_library(floplab_kernels STATIC work.cpp catalogue.cpp)
+set(isa isa/${CMAKE_SYSTEM_PROCESSOR})
+if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${isa})
+  message(FATAL_ERROR "FlopLab has kernels for x86_64, aarch64 and ppc64le, not ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
+
+file(GLOB checks CONFIGURE_DEPENDS *.cpp machinery/*.cpp)
+file(GLOB measured CONFIGURE_DEPENDS families/*.cpp ${isa}/*.cpp)
+add_library(floplab_kernels STATIC ${checks} ${measured})
 target_link_libraries(floplab_kernels PUBLIC fmt::fmt)
+
+# These come after the build type's flags and the user's, so a kernel's counts depend on neither.
+target_compile_options(floplab_kernels PRIVATE -O2 -fno-fast-math -ffp-contract=off -fno-math-errno -fno-lto)
+set_property(SOURCE ${measured} PROPERTY COMPILE_OPTIONS
+             -g0 -fno-sanitize=all -fno-stack-protector -fomit-frame-pointer
+             -fno-tree-vectorize -fno-tree-slp-vectorize -fno-unroll-loops)
+
+function(floplab_source_options source)
+  set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS ${ARGN})
+endfunction()
+floplab_source_options(isa/x86_64/bodies_sse2.cpp -mno-avx)
+floplab_source_options(isa/x86_64/bodies_avx.cpp -mavx -mno-avx512f)
+floplab_source_options(isa/x86_64/bodies_avx512.cpp -mavx512f -mavx512vl -mavx512bw -mavx512dq)

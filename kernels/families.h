@@ -1,0 +1,30 @@
+// The catalogue's lines: the families of kernels that are compiled for every unit, in the order shown.
+#pragma once
+
+#include "kernels/families/chains.h"
+#include "kernels/families/cholesky.h"
+#include "kernels/families/gemm.h"
+#include "kernels/families/normalize.h"
+#include "kernels/families/peak.h"
+#include "kernels/families/probes.h"
+#include "kernels/families/streams.h"
+
+namespace floplab::kernels {
+
+// A family has:
+//   kVariants                 how many kernels it holds
+//   needs<Unit>(variant)      the CPU features that one takes on a unit, or kNever
+//   run<Unit, variant>(void*) the measured call
+//   describe(body)            the Kernel
+template <class... Family>
+struct FamilyList {};
+
+using Families = FamilyList<Normalize,        //
+                            Cholesky,         //
+                            Gemm,             //
+                            Loops<kChains>,   //
+                            Loops<kProbes>,   //
+                            Loops<kStreams>,  //
+                            Loops<kPeakLoops>>;
+
+}  // namespace floplab::kernels

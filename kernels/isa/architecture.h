@@ -1,0 +1,31 @@
+// What each architecture's folder provides.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/machinery/unit.h"
+
+namespace floplab::kernels {
+
+struct BodyTable {
+    Body rows[256];
+    int count;
+};
+
+struct Feature {
+    Features bit;
+    const char* name;
+    bool present;
+};
+
+struct Architecture {
+    std::vector<const BodyTable*> tables;
+    std::vector<Feature> features;  // those that others build on come first
+    int scalable_bytes = 16;        // the length of a register whose length the CPU decides
+    std::vector<Kernel> own_kernels;
+};
+
+Architecture this_architecture();
+
+}  // namespace floplab::kernels

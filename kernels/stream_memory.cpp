@@ -1,0 +1,86 @@
+#include "kernels/stream_memory.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <new>
+
+#include "kernels/machinery/unit.h"
+
+namespace floplab {
+namespace {
+
+constexpr std::uint64_t kHugePage = 2 << 20;
+
+std::uint64_t largest_cache() {
+    unsigned long largest = 0;
+    for (int index = 0;; ++index) {
+        const std::string path = fmt::format("/sys/devices/system/cpu/cpu0/cache/index{}/size", index);
+        std::FILE* file = std::fopen(path.c_str(), "re");
+        if (!file) return largest * 1024;
+        if (unsigned long kilobytes = 0; std::fscanf(file, "%luK", &kilobytes) == 1)
+            largest = std::max(largest, kilobytes);
+        std::fclose(file);
+    }
+}
+
+class StreamArray {
+public:
+    explicit StreamArray(std::uint64_t capacity)
+        : capacity_(capacity),
+          mapping_(mmap(nullptr, mapped(), PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
+        if (mapping_ == MAP_FAILED) throw std::bad_alloc();
+        const auto skipped = kHugePage - reinterpret_cast<std::uintptr_t>(mapping_) % kHugePage;
+        words_ = static_cast<std::uint64_t*>(mapping_) + skipped / 8;
+        madvise(mapping_, mapped(), MADV_HUGEPAGE);
+    }
+    ~StreamArray() { munmap(mapping_, mapped()); }
+    StreamArray(const StreamArray&) = delete;
+    StreamArray& operator=(const StreamArray&) = delete;
+
+    std::uint64_t capacity() const { return capacity_; }
+    const std::byte* data() const { return reinterpret_cast<const std::byte*>(words_); }
+
+    // Every 16 bits are 0x3f80 plus seven that depend on the place, so a stream that ends in the wrong place
+    // has the wrong result.
+    void fill(std::uint64_t bytes, const StopFlag& stop) {
+        constexpr std::uint64_t kPiece = 8192;
+        std::uint64_t* words = words_;
+        for (; filled_ * 8 < bytes && !kernels::stopped(stop); filled_ += kPiece)
+            for (std::uint64_t i = filled_, end = i + kPiece; i < end; ++i)
+                words[i] = (i * 0x9e3779b97f4a7c15 & 0x007f007f007f007f) | 0x3f803f803f803f80;
+    }
+
+private:
+    std::uint64_t mapped() const { return capacity_ + 2 * kHugePage; }
+
+    std::uint64_t capacity_;
+    void* mapping_;
+    std::uint64_t* words_ = nullptr;
+    std::uint64_t filled_ = 0;  // words
+};
+
+thread_local std::shared_ptr<StreamArray> this_threads_array;
+
+}  // namespace
+
+std::uint64_t largest_working_set() {
+    static const std::uint64_t bytes = std::max<std::uint64_t>(4 * largest_cache(), 128 << 20);
+    return bytes;
+}
+
+std::shared_ptr<const std::byte> stream_memory(std::uint64_t bytes, const StopFlag& stop) {
+    auto& array = this_threads_array;
+    // An eighth more covers every width's rounding of its lap, so the array is mapped only once.
+    if (!array || array->capacity() < bytes)
+        array = std::make_shared<StreamArray>(std::max(bytes, largest_working_set() / 8 * 9));
+    array->fill(bytes, stop);
+    return {array, array->data()};
+}
+
+void release_stream_memory() { this_threads_array.reset(); }
+
+}  // namespace floplab
