@@ -1,7 +1,198 @@
-// PLACEHOLDER
-#include "app/cli/command.h"
+// Stands in for cat_collect of PAPI's Counter Analysis Toolkit: its flags, its event lists and its files.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <future>
+#include <numeric>
+#include <set>
+
+#include "app/cli/terminal.h"
+#include "core/counters/source.h"
+#include "core/io/cat_layout.h"
+#include "core/io/event_list.h"
+#include "core/io/export.h"
+#include "core/io/import_text.h"
+#include "core/model/error.h"
+#include "core/model/text.h"
+#include "core/sweep/job.h"
+#include "core/sweep/selection.h"
+#include "core/system/host_facts.h"
+#include "kernels/catalogue.h"
+
 namespace floplab::cli {
-Command cat_command() {
-    return {.name = "cat", .run = [] { return 2; }};
+namespace {
+
+struct CatArguments {
+    std::string list, umasks, folder, unused;
+    bool flops = false, vec = false, verbose = false, quick = false;
+};
+
+std::vector<Option> cat_options(CatArguments& arguments) {
+    return {
+        {"-in", "FILE", "An event list: NAME K on each line, for every subset of K umasks", &arguments.list},
+        {"-k", "K", "Every native event with every subset of K umasks", &arguments.umasks},
+        {"-out", "DIR", "The folder for EVENT.flops and EVENT.vec, which are overwritten", &arguments.folder},
+        {"-flops", "", "Measure normalize, cholesky and gemm at n = 0 to 50", &arguments.flops},
+        {"-vec", "", "Measure the scalar and vector chains", &arguments.vec},
+        {"-verbose", "", "Print progress", &arguments.verbose},
+        {"-quick", "", "Ignored: it is for CAT's cache benchmarks", &arguments.quick},
+        {"-n", "N", "Ignored: it is for CAT's cache benchmarks", &arguments.unused},
+        {"-conf", "FILE", "Ignored: it is for CAT's cache benchmarks", &arguments.unused},
+    };
 }
+
+CatArguments parse_arguments(const std::vector<std::string>& words) {
+    CatArguments arguments;
+    const auto options = cat_options(arguments);
+    for (auto word = words.begin(); word != words.end(); ++word) {
+        if (std::ranges::count(std::array{"-branch", "-dcr", "-dcw", "-ic", "-instr"}, *word))
+            throw Error(
+                fmt::format("FlopLab does not have CAT's {} benchmark, only -flops and -vec.", *word));
+        const auto option = std::ranges::find(options, *word, &Option::flags);
+        if (option == options.end())
+            throw Error(fmt::format("cat has no option {}. See floplab-cli cat --help.", excerpt(*word)));
+        if (option->value.empty())
+            *std::get<bool*>(option->target) = true;
+        else if (++word == words.end())
+            throw Error(fmt::format("{} needs its {}.", option->flags, option->value));
+        else
+            *std::get<std::string*>(option->target) = *word;
+    }
+    if (arguments.list.empty() == arguments.umasks.empty()) throw Error("Give either -in FILE or -k K.");
+    if (arguments.folder.empty()) throw Error("Give a folder for the files with -out DIR.");
+    if (!arguments.flops && !arguments.vec)
+        throw Error("Give -flops, -vec or both. FlopLab does not have CAT's default benchmark, -branch.");
+    return arguments;
+}
+
+// Before any work: the folder, or else the nearest one above it, must take new files.
+void check_folder(const std::filesystem::path& folder) {
+    std::error_code error;
+    auto nearest = std::filesystem::absolute(folder, error);
+    while (!std::filesystem::exists(nearest, error) && nearest.has_relative_path())
+        nearest = nearest.parent_path();
+    if (!std::filesystem::is_directory(nearest, error) || access(nearest.c_str(), W_OK) != 0)
+        throw Error(fmt::format("Cannot write files in {}.", folder.string()));
+}
+
+// A list is shared between CPUs, so a name that this one lacks costs only its own files, as in CAT.
+std::vector<Event> events_named(const std::vector<std::string>& names) {
+    std::map<std::string, const Event*> listed;
+    for (const char* source : {"papi", "tracer"})
+        for (const Event& event : source_named(source).events()) listed.emplace(event.name, &event);
+    std::vector<Event> events;
+    for (const std::string& name : names) {
+        const auto found = listed.find(name);
+        const auto event = found != listed.end() ? *found->second : source_named("papi").resolve(name);
+        events.push_back(
+            event.value_or(Event{.source = "papi", .unavailable = "This CPU has no such event."}));
+        events.back().name = name;
+    }
+    return events;
+}
+
+std::vector<Task> tasks_for(const CatArguments& arguments, bool with_half) {
+    std::vector<Task> tasks;
+    const auto add = [&](const std::string& name, Precision precision,
+                         const std::vector<std::uint64_t>& sizes) {
+        const Kernel* kernel = find_kernel(name, precision);
+        if (kernel && kernel->unavailable.empty() && (with_half || precision != Precision::Half))
+            tasks.push_back({kernel, sizes});
+    };
+    std::vector<std::uint64_t> sizes(kCatLargestSize + 1);
+    std::iota(sizes.begin(), sizes.end(), 0);
+    if (arguments.flops)
+        for (const FlopsSection& section : flops_sections()) add(section.kernel, section.precision, sizes);
+    if (arguments.vec)
+        for (const VecSection& section : vec_sections())
+            for (const auto length : section.lengths()) add(section.kernel(length), section.precision, {1});
+    return tasks;
+}
+
+Run measure_events(std::vector<Event> events, const CatArguments& arguments) {
+    const Plan plan{.kind = PlanKind::Scan};
+    Run run;
+    run.add(header_for(plan));
+    const auto passes = pack(events);
+    run.add(EventList{std::move(events)});
+
+    const auto tasks = tasks_for(arguments, run.hosts.front().architecture == "aarch64");
+    const auto cpus = select_cpus(plan);
+    std::vector<Job> jobs;
+    for (const Pass& pass : passes)
+        jobs.push_back({.cpu = cpus[jobs.size() % cpus.size()], .pass = pass, .tasks = tasks});
+
+    int shown = -1;
+    const Sink sink = [&](const Record& record) {
+        const auto* progress = std::get_if<Progress>(&record);
+        if (!progress) return run.add(record);
+        if (const int tenths = static_cast<int>(progress->fraction * 10); arguments.verbose && tenths > shown)
+            print(fmt::format("{}%\n", 10 * (shown = tenths)));
+    };
+    run_jobs(jobs, {plan, Run(), sink, interrupt_flag()});
+    if (interrupt_flag()) throw Error("Stopped. No file was written.");
+    return run;
+}
+
+int outcome_of(const Run& run, const std::set<std::string>& named) {
+    int code = kDone;
+    for (const Event& event : run.events)
+        if (!event.unavailable.empty() && named.contains(event.name)) {
+            tell(fmt::format("{} has empty files: {}", event.name, event.unavailable));
+            code = kNotMeasured;
+        }
+    if (std::ranges::none_of(run.events, [](const Event& event) { return event.unavailable.empty(); })) {
+        tell("No event could be counted. floplab-cli doctor says why.");
+        code = kNotMeasured;
+    }
+    for (const Trial& trial : run.trials) {
+        const Point& point = run.points[trial.point];
+        const Event& event = run.events[run.passes[trial.pass].front()];
+        if (!trial.wrong.empty()) {
+            tell(fmt::format("{} gave a wrong result at n = {}: {}", point.kernel, point.n, trial.wrong));
+            return kFinding;
+        }
+        if (!trial.failure.empty() && event.unavailable.empty()) {
+            tell(fmt::format("Rows are missing, first for {} on {}: {}", event.name, point.kernel,
+                             trial.failure));
+            return kNotMeasured;
+        }
+    }
+    return code;
+}
+
+int collect(const std::vector<std::string>& words) {
+    const CatArguments arguments = parse_arguments(words);
+    check_folder(arguments.folder);
+    const auto& known = source_named("papi").events();
+    const auto choices =
+        arguments.list.empty()
+            ? every_native_event(known, whole_number(arguments.umasks, "The number after -k"))
+            : read_cat_event_list(arguments.list);
+    const auto names = cat_event_names(choices, known);
+    if (names.empty()) throw Error("No event has that many umasks.");
+
+    // On a worker, so that the main thread is never pinned: its mask is the process's.
+    const Run run = std::async(std::launch::async, measure_events, events_named(names), arguments).get();
+    export_cat(run, arguments.folder, Existing::Replace);
+
+    std::set<std::string> named;
+    if (!arguments.list.empty())
+        for (const CatChoice& choice : choices) named.insert(choice.name);
+    return outcome_of(run, named);
+}
+
+}  // namespace
+
+Command cat_command() {
+    auto documented = std::make_shared<CatArguments>();
+    return {.name = "cat",
+            .summary = "Collect the files of PAPI's Counter Analysis Toolkit, with its own flags",
+            .examples = {"floplab-cli cat -k 1 -out results -flops -vec",
+                         "floplab-cli cat -in event_list.txt -out results -flops"},
+            .options = cat_options(*documented),
+            .run_unparsed = [documented](const std::vector<std::string>& words) { return collect(words); }};
+}
+
 }  // namespace floplab::cli
