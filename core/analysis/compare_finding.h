@@ -1,0 +1,30 @@
+// What a comparison keeps of one event in one run, and when two such findings disagree.
+#pragma once
+
+#include <bitset>
+#include <string>
+#include <vector>
+
+#include "core/analysis/analysis.h"
+
+namespace floplab {
+
+struct EventFinding {
+    std::string name;
+    std::uint32_t core_type = 0;
+    Verdict verdict = Verdict::Unavailable;
+    Cause cause = Cause::None;
+    std::string summary;
+    std::vector<Weight> weights, mixed;
+    std::bitset<256> kinds_run;  // of basic arithmetic
+    std::size_t points_run = 0;  // a hash of the kernels, precisions and sizes
+    bool scanned = false;
+    bool busy = false;  // it counted a good deal, whatever that was
+};
+
+EventFinding finding_of(const Run& run, const Analysis& analysis, const Judgement& judgement);
+
+// False where noise explains it, or where one run did not measure what would show it.
+bool disagree(const EventFinding& a, const EventFinding& b);
+
+}  // namespace floplab
