@@ -65,7 +65,7 @@ private:
     Reading read(const Job& job, const Task& task, std::uint64_t n) {
         Reading reading{.n = n};
         try {
-            reading.failure = run_guarded([&] { fill(reading, job, task); });
+            if (is_on(job.cpu)) reading.failure = run_guarded([&] { fill(reading, job, task); });
         } catch (const std::bad_alloc&) {
             reading.failure = "out of memory";
         } catch (const std::exception& error) {

@@ -1,0 +1,181 @@
+#include <gmock/gmock.h>
+#include <sched.h>
+
+#include <algorithm>
+
+#include "core/counters/raw/core_pmu.h"
+#include "core/counters/tracer/tracer.h"
+#include "core/process/child.h"
+#include "core/sweep/job.h"
+#include "core/system/checkup.h"
+#include "core/system/topology.h"
+#include "tests/support/programs.h"
+
+namespace floplab {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+// Traps at size 1, computes wrongly at size 2, and sets the stop flag at size 4.
+class Capricious final : public Workload {
+public:
+    Capricious(std::uint64_t n, StopFlag& stop) : n_(n), stop_(stop) {}
+
+    Call next_call() override {
+        if (n_ == 4) stop_ = 1;
+        if (n_ == 1) return {[](void*) { __builtin_trap(); }};
+        return {[](void*) {}};
+    }
+    std::string check() override { return n_ == 2 ? "a lane differs" : ""; }
+
+private:
+    std::uint64_t n_;
+    StopFlag& stop_;
+};
+
+class Jobs : public ::testing::Test {
+protected:
+    void SetUp() override {
+        if (const auto reason = tracer_unavailable(); !reason.empty()) GTEST_SKIP() << reason;
+        kernel_.name = "capricious";
+        kernel_.expected = [](std::uint64_t) { return Work(); };
+        kernel_.prepare = [this](std::uint64_t n, const StopFlag&) {
+            return std::make_unique<Capricious>(n, stop_);
+        };
+        run_.add(Header{});
+        run_.add(EventList{{{"tracer::FLOPS", "tracer"}}});
+    }
+
+    void run(const std::vector<std::uint64_t>& sizes, bool skip_unfinished = false) {
+        const floplab::Run earlier = run_;
+        const Sink sink = [&](const Record& record) { run_.add(record); };
+        run_jobs({{cpu_, {"tracer", {"tracer::FLOPS"}}, "", {{&kernel_, sizes, 2}}}},
+                 {run_.plan, earlier, sink, stop_, skip_unfinished});
+    }
+
+    const int cpu_ = allowed_cpus()[0].id;
+    StopFlag stop_ = 0;
+    Kernel kernel_;
+    floplab::Run run_;
+};
+
+TEST_F(Jobs, ATrapIsOneFailedRowAndAWrongResultKeepsItsCounts) {
+    run({0, 1, 2, 3});
+    ASSERT_EQ(run_.trials.size(), 4U);
+    EXPECT_THAT(run_.trials[1].failure, ::testing::AnyOf("illegal instruction", "breakpoint trap"));
+    EXPECT_EQ(run_.trials[2].wrong, "a lane differs");
+    EXPECT_EQ(run_.trials[3].failure + run_.trials[3].wrong, "");
+    EXPECT_EQ(run_.samples.size(), 2U + 1 + 2 + 2);
+}
+
+TEST_F(Jobs, StopKeepsWhatWasFinishedAndDiscardsTheInterruptedSample) {
+    run({0, 3, 4, 5});
+    ASSERT_EQ(run_.points.size(), 2U);
+    EXPECT_EQ(run_.points.back().n, 3U);
+}
+
+TEST_F(Jobs, ResumingCanSkipWhatTookTheMachineDown) {
+    run({0});
+    run_.add(Start{{0, cpu_, "", {"tracer::FLOPS"}, "capricious"}, 3});
+    run({0, 3}, true);
+    ASSERT_EQ(run_.trials.size(), 2U);
+    EXPECT_THAT(run_.trials[1].failure, HasSubstr("skipped"));
+    EXPECT_THAT(run_.unfinished, IsEmpty());
+}
+
+TEST(Pinning, EachCallRunsOnItsCpuAndTheMaskComesBack) {
+    const auto before = allowed_cpus();
+    const auto cores = physical_cores();
+    std::atomic<std::size_t> pinned = 0;
+    on_each_cpu(cores, [&](int cpu) {
+        cpu_set_t mask;
+        sched_getaffinity(0, sizeof mask, &mask);
+        pinned += CPU_COUNT(&mask) == 1 && sched_getcpu() == cpu;
+    });
+    EXPECT_EQ(pinned, cores.size());
+    EXPECT_EQ(allowed_cpus(), before);
+}
+
+std::vector<std::string> missing_layers(const Symptoms& symptoms) {
+    std::vector<std::string> layers;
+    for (const Finding& finding : diagnose(symptoms))
+        if (!finding.ok) layers.push_back(finding.layer + ": " + finding.fix);
+    return layers;
+}
+
+TEST(Checkup, NamesTheLayerThatIsMissingAndItsFix) {
+    const Symptoms healthy{.paranoid = 2,
+                           .counters = 4,
+                           .free_counters = 4,
+                           .papi_version = "7",
+                           .papi_pmu = "x",
+                           .presets = 9,
+                           .flop_presets = {"PAPI_DP_OPS"}};
+    const auto with = [&](auto change) {
+        Symptoms symptoms = healthy;
+        change(symptoms);
+        return missing_layers(symptoms);
+    };
+    EXPECT_THAT(missing_layers(healthy), IsEmpty());
+    EXPECT_THAT(with([](auto& s) { s.pmu_error = ENOENT; }),
+                ElementsAre(HasSubstr("PMU: In a virtual machine")));
+    EXPECT_THAT(with([](auto& s) { s.pmu_error = EACCES, s.paranoid = 4; }),
+                ElementsAre(HasSubstr("sysctl kernel.perf")));
+    EXPECT_THAT(with([](auto& s) { s.papi_pmu = ""; }), ElementsAre(HasSubstr("raw source")));
+    EXPECT_THAT(with([](auto& s) { s.flop_presets = {}; }), ElementsAre(HasSubstr("Presets")));
+    EXPECT_THAT(with([](auto& s) { s.free_counters = 3; }), ElementsAre(HasSubstr("nmi_watchdog=0")));
+}
+
+TEST(RawEncodings, FollowTheLayoutAndNamesThatSysfsGives) {
+    const testing::Scratch sysfs;
+    sysfs.write("cpu/type", "4\n");
+    sysfs.write("cpu/format/event", "config:0-7,32-35\n");
+    sysfs.write("cpu/format/umask", "config:8-15\n");
+    sysfs.write("cpu/format/ldlat", "config1:0-15\n");
+    sysfs.write("cpu/events/instructions", "event=0xc0\n");
+    sysfs.write("uncore/cpumask", "0\n");
+    const auto pmus = core_pmus(sysfs / "");
+    ASSERT_EQ(pmus.size(), 1U);
+    const CorePmu& pmu = pmus[0];
+    EXPECT_EQ(pmu.encode("r01C7"), (Encoding{4, {0x01c7}}));
+    EXPECT_EQ(pmu.encode("event=0xc7,umask=0x01"), (Encoding{4, {0x01c7}}));
+    EXPECT_EQ(pmu.encode("cpu/event=0x120,ldlat=3/"), (Encoding{4, {0x100000020, 3}}));
+    EXPECT_EQ(pmu.encode("instructions"), (Encoding{4, {0xc0}}));
+    for (const char* bad : {"r", "rxyz", "event=0x1000", "colour=1", "event=", "cycles"})
+        EXPECT_FALSE(pmu.encode(bad)) << bad;
+    EXPECT_EQ(pmu.walk().size(), 1 + 4096U * 9);
+}
+
+TEST(RawEncodings, EachKindOfCoreHasItsOwnPmu) {
+    const testing::Scratch sysfs;
+    sysfs.write("cpu_atom/cpus", "4-7\n");
+    sysfs.write("cpu_core/cpus", "0-3\n");
+    const auto pmus = core_pmus(sysfs / "");
+    ASSERT_EQ(pmus.size(), 2U);
+    EXPECT_TRUE(pmus[0].covers(5) && !pmus[0].covers(0) && pmus[1].covers(0));
+}
+
+TEST(ChildProcess, PassesMoreThanAPipeHoldsBothWaysAndReportsItsEnd) {
+    const StopFlag stop = 0;
+    Child child({"sh", "-c", "cat; echo \"$WORD\" >&2; exit 7"}, {"WORD=bye"});
+    const std::string line(1 << 20, 'x');
+    child.send(line + "\n" + line + "\n");
+    child.close_input();
+    EXPECT_TRUE(child.read_line(stop) == line && child.read_line(stop) == line);
+    EXPECT_EQ(child.read_line(stop), std::nullopt);
+    EXPECT_EQ(child.wait(std::chrono::seconds(20)), 7);
+    EXPECT_EQ(child.errors(), "bye\n");
+}
+
+TEST(ChildProcess, OneThatHangsIsKilled) {
+    const StopFlag stop = 0;
+    Child child({"sleep", "100"});
+    EXPECT_EQ(child.read_line(stop, std::chrono::milliseconds(20)), std::nullopt);
+    EXPECT_FALSE(child.output_ended());
+    EXPECT_EQ(child.wait(std::chrono::milliseconds(1)), 128 + 9);
+}
+
+}  // namespace
+}  // namespace floplab
