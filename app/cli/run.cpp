@@ -1,12 +1,14 @@
 // run and scan: the commands that count events.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "app/cli/cluster.h"
 #include "app/cli/report.h"
 #include "app/cli/terminal.h"
 #include "core/analysis/shortfalls.h"
+#include "core/io/event_list.h"
 #include "core/io/open_file.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
@@ -23,7 +25,7 @@ struct Choices {
     Output output;
     Machine machine;
     std::vector<std::string> events, kernels, precisions;
-    std::string events_file, sizes = kUnset, cpus = kUnset;
+    std::string events_file = kUnset, sizes = kUnset, cpus = kUnset;
     bool every_node = false;
 
     Plan to_plan() const {
@@ -33,6 +35,8 @@ struct Choices {
         made.kernels = split(joined(kernels, ","), ",");
         if (made.events.empty() != events.empty() || made.kernels.empty() != kernels.empty())
             throw Error("A list of events or kernels is empty.");
+        if (events_file != kUnset)
+            std::ranges::move(read_event_list(events_file), back_inserter(made.events));
         if (!precisions.empty()) made.precisions = parse_precisions(joined(precisions, ","));
         if (sizes != kUnset) made.sizes = parse_sizes(sizes);
         if (cpus != kUnset) made.cpus = parse_cpus(cpus);

@@ -1,5 +1,7 @@
 #include <tbb/parallel_pipeline.h>
 
+#include "core/analysis/analysis.h"
+#include "core/analysis/gemm_table.h"
 #include "core/analysis/sample_table.h"
 #include "core/io/export.h"
 #include "core/io/table_formats.h"
@@ -39,7 +41,11 @@ void write_samples(const Run& run, const Prediction& predict, const Write& write
 }  // namespace
 
 void export_csv(const Run& run, const std::filesystem::path& path, Existing existing) {
-    write_file(path, existing, [&](const Write& write) { write_samples(run, {}, write); });
+    if (run.samples.empty() && !run.gemms.empty())
+        return write_file(path, existing, table_csv(gemm_table(run)));
+    const Analysis analysis = analyse(run);
+    write_file(path, existing,
+               [&](const Write& write) { write_samples(run, prediction(run, analysis), write); });
 }
 
 }  // namespace floplab

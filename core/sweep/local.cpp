@@ -14,6 +14,7 @@
 #include "core/system/host_facts.h"
 #include "core/system/topology.h"
 #include "kernels/catalogue.h"
+#include "kernels/stream_memory.h"
 
 namespace floplab {
 namespace {
@@ -60,6 +61,9 @@ void measure_here(const Context& context) {
         if (!std::exchange(has_header, true)) context.sink(header);
         context.sink(record);
     };
+    struct Release {
+        ~Release() { release_stream_memory(); }
+    } const release;
     carry_out({context.plan, context.earlier, sink, context.stop, context.skip_unfinished});
     sink(End{context.stop == 0});
 }

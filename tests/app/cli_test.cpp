@@ -98,7 +98,7 @@ TEST_F(Cli, ASweepThatWouldNotFitInMemoryIsRefused) {
     GTEST_SKIP() << "a sanitizer needs more address space than the limit";
 #endif
     const Outcome outcome =
-        shell(R"(ulimit -v 1000000; "$@" -o "$OUT")", {"run", "-k", "gemm", "--sizes", "8000"});
+        shell(R"(ulimit -v 350000; "$@" -o "$OUT")", {"run", "-k", "gemm", "--sizes", "4096"});
     EXPECT_EQ(outcome.exit_code, 2);
     EXPECT_THAT(outcome.err, HasSubstr("GB of memory"));
 }
