@@ -1,7 +1,114 @@
-// PLACEHOLDER
-#include "app/cli/command.h"
+#include <algorithm>
+#include <memory>
+
+#include "app/cli/terminal.h"
+#include "core/analysis/gemm_table.h"
+#include "core/io/json_writer.h"
+#include "core/io/open_file.h"
+#include "core/model/text.h"
+
 namespace floplab::cli {
-Command gemm_command() {
-    return {.name = "gemm", .run = [] { return 2; }};
+namespace {
+
+struct Arguments {
+    bool list = false, json = false;
+    std::vector<std::string> backends;
+    std::string precisions, sizes;
+    GemmOptions gemm;
+    Output output;
+    Machine machine;
+};
+
+void print_backends(const Machine& machine, bool as_json) {
+    const BackendList list = list_backends(machine, interrupt_flag());
+    const Table backends = backend_table(list.backends), devices = device_table(list.devices);
+    if (!as_json) {
+        print_table("backends", backends, false);
+        print(devices.rows.empty() ? "\nThere is no OpenCL device.\n" : "\nOpenCL devices, for --device:\n");
+        if (!devices.rows.empty()) print_table("devices", devices, false);
+        return;
+    }
+    rapidjson::StringBuffer text;
+    JsonWriter json(text);
+    json.StartObject();
+    json.Key("backends");
+    write_rows(json, backends);
+    json.Key("devices");
+    write_rows(json, devices);
+    json.EndObject();
+    print(std::string(text.GetString()) + '\n');
 }
+
+Plan plan_of(const Arguments& arguments) {
+    Plan plan{.kind = PlanKind::Gemm, .gemm = arguments.gemm};
+    plan.gemm.backends = split(joined(arguments.backends, ","), ",");
+    if (!arguments.precisions.empty()) plan.precisions = parse_precisions(arguments.precisions);
+    if (!arguments.sizes.empty()) plan.sizes = parse_sizes(arguments.sizes);
+    return plan;
+}
+
+int exit_code_of(const Run& run) {
+    if (std::ranges::any_of(run.gemms, [](const GemmResult& result) { return !result.wrong.empty(); }))
+        return kFinding;
+    const auto measured = [](const GemmResult& result) { return result.failure.empty(); };
+    if (!run.plan.gemm.backends.empty() && !std::ranges::all_of(run.gemms, measured)) return kNotMeasured;
+    for (const Precision precision : run.plan.precisions) {
+        const auto has_it = [&](const GemmResult& result) {
+            return result.precision == precision && measured(result);
+        };
+        if (std::ranges::none_of(run.gemms, has_it)) return kNotMeasured;
+    }
+    return kDone;
+}
+
+int run_gemm(const Arguments& arguments) {
+    if (arguments.list) {
+        print_backends(arguments.machine, arguments.json);
+        return kDone;
+    }
+    const Run run = measure_and_save(plan_of(arguments), arguments.output, arguments.machine);
+    if (!is_stream(arguments.output.path)) print_table("results", gemm_table(run), arguments.json);
+    if (!run.end || !run.end->complete) tell("Stopped before every size was measured.");
+    return exit_code_of(run);
+}
+
+}  // namespace
+
+Command gemm_command() {
+    const auto arguments = std::make_shared<Arguments>();
+    GemmOptions& gemm = arguments->gemm;
+    std::vector<Option> options{
+        {"--list", "", "Show the back ends and OpenCL devices, and measure nothing", &arguments->list},
+        {"--backend", "NAME|PATH,...", "The libraries to measure (default: all that are installed)",
+         &arguments->backends},
+        {"-p,--precisions", "half,single,double", "Default: single, double, and half where there is one",
+         &arguments->precisions},
+        {"--sizes", "SIZES", "Such as 64:1024:64 or 512,2048 (default: from 32 to what suits each back end)",
+         &arguments->sizes},
+        {"--iterations", "N", "Timed repeats at each size (default: 3 to 15)", &gemm.iterations},
+        {"--api",
+         "cblas|fortran",
+         "The interface to call (default: CBLAS where there is one)",
+         &gemm.api,
+         false,
+         {"cblas", "fortran"}},
+        {"--threads", "N", "For libraries that have threads (default: one for each core)", &gemm.threads},
+        {"--device", "PLATFORM:DEVICE", "The OpenCL device for clblast (default: the first GPU)",
+         &gemm.device},
+        {"--tf32", "", "Let cuBLAS compute single precision through TF32", &gemm.tf32},
+        {"--resume", "", "Measure only what the run in -o lacks", &arguments->output.resume},
+        json_option(arguments->json)};
+    add_output_options(options, arguments->output, false);
+    add_machine_options(options, arguments->machine);
+    return {
+        .name = "gemm",
+        .summary = "Time and check matrix products across BLAS libraries and GPUs",
+        .examples = {"floplab-cli gemm --list", "floplab-cli gemm -o gemm.floplab",
+                     "floplab-cli gemm --backend openblas,blis -p double --sizes 256:2048:256 --threads 1",
+                     "floplab-cli gemm --backend /opt/vendor/libblas.so --api fortran --json",
+                     "floplab-cli gemm --backend clblast --device 0:0 -p single"},
+        .options = options,
+        .run = [arguments] { return run_gemm(*arguments); }};
+}
+
 }  // namespace floplab::cli

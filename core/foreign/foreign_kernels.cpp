@@ -1,0 +1,79 @@
+#include "core/foreign/foreign_kernels.h"
+
+#include <filesystem>
+
+#include "core/foreign/foreign.h"
+#include "core/foreign/matrix.h"
+#include "core/foreign/supervision.h"
+#include "core/model/error.h"
+#include "core/sweep/task_runner.h"
+
+namespace floplab {
+
+Kernel blas_kernel(const LocatedBackend& backend, Precision precision) {
+    Kernel kernel{{.name = std::string(kBlasPrefix) + backend.name,
+                   .precision = precision,
+                   .description = "One product of two n by n matrices, by the library " + backend.name,
+                   .formula = "2n³",
+                   .note = "the library runs on one thread while it is counted",
+                   .unavailable = backend.missing(),
+                   .foreign = true,
+                   .default_sizes = {8, 16, 32, 64, 96, 128, 192, 256},
+                   .largest_size = kLargestMatrix}};
+    kernel.expected = [precision](std::uint64_t n) {
+        return Work().add(Operation::Fma, precision, Width::Scalar, n * n * n);
+    };
+    kernel.bytes = [precision](std::uint64_t n) { return 3 * matrix_bytes(precision, n); };
+    return kernel;
+}
+
+Kernel user_kernel(const std::string& library) {
+    Kernel kernel{{.name = std::string(kUserKernel),
+                   .description = "floplab_run(n) of your own shared library",
+                   .note = std::filesystem::path(library).filename(),
+                   .unavailable = library.empty() ? "no kernel library was given" : "",
+                   .foreign = true,
+                   .default_sizes = parse_sizes("0:50"),
+                   .largest_size = std::uint64_t{1} << 40}};
+    kernel.bytes = [](std::uint64_t) { return std::uint64_t{0}; };
+    return kernel;
+}
+
+std::vector<Kernel> foreign_kernels(const Plan& plan) {
+    std::error_code ignored;
+    if (!plan.kernel_library.empty() && !std::filesystem::is_regular_file(plan.kernel_library, ignored))
+        throw Error("There is no kernel library " + plan.kernel_library + ".");
+    std::vector<LocatedBackend> backends = known_backends();
+    for (const std::string& name : plan.kernels) {
+        if (!name.starts_with(kBlasPrefix)) continue;
+        const std::string path = name.substr(kBlasPrefix.size());
+        if (path.find_first_of("/.") != std::string::npos) backends.push_back(locate_backend(path));
+    }
+    std::vector<Kernel> kernels;
+    for (const LocatedBackend& backend : backends)
+        for (const Precision precision : {Precision::Single, Precision::Double})
+            if (backend.placement == Placement::Host) kernels.push_back(blas_kernel(backend, precision));
+    kernels.push_back(user_kernel(plan.kernel_library));
+    return kernels;
+}
+
+void run_foreign_task(const Job& job, const Task& task, const Context& context) {
+    const Errand errand{.role = Role::Count,
+                        .plan = {.source = job.pass.source,
+                                 .sizes = task.sizes,
+                                 .repeats = task.repeats,
+                                 .kernel_library = context.plan.kernel_library,
+                                 .gemm = {.api = context.plan.gemm.api}},
+                        .setting = {.cpu = job.cpu,
+                                    .stage = job.stage,
+                                    .events = job.pass.events,
+                                    .kernel = task.kernel->name,
+                                    .precision = task.kernel->precision}};
+    const FailSizes fail = [&](const std::vector<std::uint64_t>& sizes, const std::string& reason) {
+        context.sink(failed_batch(job, {task.kernel, sizes, task.repeats}, reason));
+    };
+
+    supervise_sizes(errand, context.sink, fail, context.stop);
+}
+
+}  // namespace floplab

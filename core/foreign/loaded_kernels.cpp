@@ -1,0 +1,150 @@
+#include "core/foreign/loaded_kernels.h"
+
+#include <thread>
+#include <utility>
+
+#include "core/foreign/channel.h"
+#include "core/foreign/foreign_kernels.h"
+#include "core/foreign/product_check.h"
+#include "core/foreign/shared_library.h"
+#include "core/model/error.h"
+#include "core/system/system_file.h"
+#include "resources/user-kernel/floplab_kernel.h"
+
+namespace floplab {
+namespace {
+
+std::size_t thread_count() { return entries_of("/proc/self/task").size(); }
+
+std::size_t threads_before_loading = 0;
+
+// Neither the tracer nor a counter sees work that is handed to a pool of threads.
+void refuse_other_threads() {
+    // A thread that was joined stays listed for a moment.
+    for (int waits = 0; thread_count() > threads_before_loading; ++waits) {
+        if (waits == 50) throw Error("it has started threads, whose work cannot be counted");
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+}
+
+class BlasWorkload final : public Workload {
+public:
+    BlasWorkload(GemmLibrary& library, Precision precision, std::uint64_t n)
+        : library_(library),
+          a_(Matrix::random(precision, n, 1)),
+          b_(Matrix::random(precision, n, 2)),
+          c_(precision, n),
+          product_{precision, n, false, a_.data(), b_.data(), c_.data()} {}
+
+    Call next_call() override {
+        show_life();
+        c_.erase();
+        refuse_other_threads();
+        return {multiply, this};
+    }
+
+    std::string check() override {
+        return check_product(a_, b_, c_, product_tolerance(c_.precision(), c_.n()));
+    }
+
+private:
+    static void multiply(void* argument) {
+        const auto* self = static_cast<BlasWorkload*>(argument);
+        self->library_.multiply(self->product_);
+    }
+
+    GemmLibrary& library_;
+    Matrix a_, b_, c_;
+    Product product_;
+};
+
+struct UserFunctions {
+    explicit UserFunctions(const SharedLibrary& library)
+        : run(library.need<decltype(floplab_run)>("floplab_run")),
+          setup(library.find<decltype(floplab_setup)>("floplab_setup")),
+          check(library.find<decltype(floplab_check)>("floplab_check")),
+          cleanup(library.find<decltype(floplab_cleanup)>("floplab_cleanup")),
+          expected(library.find<decltype(floplab_expected)>("floplab_expected")) {}
+
+    decltype(&floplab_run) run;
+    decltype(&floplab_setup) setup;
+    decltype(&floplab_check) check;
+    decltype(&floplab_cleanup) cleanup;
+    decltype(&floplab_expected) expected;
+};
+
+// Set up anew for every call, so that a kernel that changes its inputs does the same work each time.
+class UserWorkload final : public Workload {
+public:
+    UserWorkload(const UserFunctions& functions, std::uint64_t n) : functions_(functions), n_(n) {}
+    ~UserWorkload() override { clean_up(); }
+
+    Call next_call() override {
+        show_life();
+        clean_up();
+        if (functions_.setup) functions_.setup(n_);
+        is_set_up_ = true;
+        refuse_other_threads();
+        return {run, this};
+    }
+
+    std::string check() override {
+        const char* complaint = functions_.check ? functions_.check(n_) : nullptr;
+        return complaint ? complaint : "";
+    }
+
+private:
+    static void run(void* argument) {
+        const auto* self = static_cast<UserWorkload*>(argument);
+        self->functions_.run(self->n_);
+    }
+
+    void clean_up() {
+        if (std::exchange(is_set_up_, false) && functions_.cleanup) functions_.cleanup(n_);
+    }
+
+    UserFunctions functions_;
+    std::size_t n_;
+    bool is_set_up_ = false;
+};
+
+Work work_of(const floplab_counts& counts) {
+    const std::array amounts{counts.adds,    counts.subtracts,    counts.multiplies,
+                             counts.divides, counts.square_roots, counts.fmas};
+    Work work;
+    for (std::size_t i = 0; i < amounts.size(); ++i)
+        work.add(kBasicOperations[i], Precision::None, Width::Scalar, amounts[i]);
+    return work;
+}
+
+Kernel load_user_kernel(const Plan& plan) {
+    const UserFunctions functions{SharedLibrary(plan.kernel_library)};
+    Kernel kernel = user_kernel(plan.kernel_library);
+    kernel.prepare = [functions](std::uint64_t n, const StopFlag&) {
+        return std::make_unique<UserWorkload>(functions, n);
+    };
+    if (functions.expected) {
+        kernel.expected = [functions](std::uint64_t n) {
+            floplab_counts counts{};
+            functions.expected(n, &counts);
+            return work_of(counts);
+        };
+    }
+    return kernel;
+}
+
+}  // namespace
+
+Kernel load_kernel(const std::string& name, Precision precision, const Plan& plan) {
+    threads_before_loading = thread_count();
+    if (name == kUserKernel) return load_user_kernel(plan);
+    const LocatedBackend backend = locate_backend(name.substr(kBlasPrefix.size()));
+    const std::shared_ptr library = backend.open({.api = plan.gemm.api, .threads = 1});
+    Kernel kernel = blas_kernel(backend, precision);
+    kernel.prepare = [library, precision](std::uint64_t n, const StopFlag&) {
+        return std::make_unique<BlasWorkload>(*library, precision, n);
+    };
+    return kernel;
+}
+
+}  // namespace floplab

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <span>
+
+#include "kernels/work.h"
+
+namespace floplab {
+
+// A product of half-precision inputs averages n / 4, which up to here stays well below half's 65,504.
+inline constexpr std::uint64_t kLargestMatrix = 131072;
+// The bits of 1 in IEEE half precision.
+inline constexpr std::uint16_t kHalfOne = 0x3c00;
+
+std::uint64_t matrix_bytes(Precision precision, std::uint64_t n);
+
+// n by n, column by column, in half, single or double precision.
+class Matrix {
+public:
+    // Its entries are as after erase(). Throws Error if there is no memory for it.
+    Matrix(Precision precision, std::uint64_t n);
+    // Entry (i, j) is a random number in [0, 1), times (i + 1) / (j + 1) except in half precision.
+    static Matrix random(Precision precision, std::uint64_t n, unsigned seed);
+
+    Precision precision() const { return precision_; }
+    std::uint64_t n() const { return n_; }
+    std::uint64_t bytes() const { return matrix_bytes(precision_, n_); }
+    void* data() const { return entries_.get(); }
+
+    // Sets every entry to kErased, which no product of random matrices holds.
+    void erase();
+    static constexpr double kErased = -1;
+
+    // The entries of column j from row i on.
+    void read(std::uint64_t i, std::uint64_t j, std::span<double> values) const;
+    void write(std::uint64_t i, std::uint64_t j, std::span<const double> values);
+
+private:
+    Precision precision_;
+    std::uint64_t n_;
+    std::unique_ptr<void, void (*)(void*)> entries_;
+};
+
+}  // namespace floplab

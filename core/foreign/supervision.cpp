@@ -1,0 +1,178 @@
+#include "core/foreign/supervision.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
+#include "core/foreign/foreign_kernels.h"
+#include "core/foreign/hang_limit.h"
+#include "core/io/record_json.h"
+#include "core/model/error.h"
+#include "core/model/text.h"
+#include "core/process/child.h"
+#include "core/system/topology.h"
+
+namespace floplab {
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+
+// The child will say no more, because of what it did or because of the stop flag.
+struct Lost {
+    std::string reason;
+    bool hung = false;
+};
+
+// Libraries read these as they load. Every one with threads falls back on OMP_NUM_THREADS.
+std::vector<std::string> environment_for(const Errand& errand) {
+    std::vector<std::string> settings;
+    if (!errand.plan.gemm.tf32) settings.emplace_back("NVIDIA_TF32_OVERRIDE=0");
+
+    const int threads = errand.role == Role::Count ? 1 : errand.plan.gemm.threads;
+    if (threads == 0) {
+        if (!std::getenv("OMP_NUM_THREADS"))
+            settings.push_back(fmt::format("OMP_NUM_THREADS={}", physical_cores().size()));
+        return settings;
+    }
+    for (const char* name : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS", "MKL_NUM_THREADS",
+                             "POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"})
+        settings.push_back(fmt::format("{}={}", name, threads));
+    return settings;
+}
+
+HangLimit limit_for(const Errand& errand) {
+    const std::vector<std::string>& backends = errand.plan.gemm.backends;
+    const bool on_device = !backends.empty() && locate_backend(backends.front()).placement != Placement::Host;
+    return {errand.setting.kernel != kUserKernel, on_device};
+}
+
+// One child. Its members throw Lost.
+class Conversation {
+public:
+    Conversation(const Errand& errand, const StopFlag& stop) try
+        : child_({cli_path(), "foreign", std::string(name_of(errand.role))}, environment_for(errand)),
+          stop_(stop) {
+        child_.send(encode(Header{.plan = errand.plan}) + '\n' + encode(Start{errand.setting}) + '\n');
+    } catch (const Error& failure) {
+        throw Lost{failure.what()};
+    }
+
+    // The next line as `decode` reads it. The child may be silent for `seconds`.
+    template <class Decode>
+    auto next(const Decode& decode, double seconds) {
+        const auto line =
+            child_.read_line(stop_, std::chrono::ceil<std::chrono::milliseconds>(Seconds(seconds)));
+        if (!line) throw silence(seconds);
+        try {
+            return decode(*line);
+        } catch (const Error&) {
+            throw garbled();
+        }
+    }
+
+    // The next record that is no sign of life, which must be of one of these kinds.
+    template <class... Kinds>
+    Record expect(double seconds) {
+        for (;;) {
+            Record record = next(decode_record, seconds);
+            if (const auto* progress = std::get_if<Progress>(&record)) {
+                step_ = progress->label;
+                continue;
+            }
+            if (const auto* end = std::get_if<End>(&record); end && !end->complete)
+                throw Lost{printable(step_)};
+            if (!(std::holds_alternative<Kinds>(record) || ...)) throw garbled();
+            return record;
+        }
+    }
+
+private:
+    Lost garbled() const { return {"wrote into FlopLab's own pipe " + step_}; }
+
+    Lost silence(double seconds) {
+        if (stop_) return {"stopped"};
+        if (!child_.output_ended())
+            return {
+                fmt::format("hung {}: no answer in {:.0f} s (if it is only slow, raise FLOPLAB_HANG_SECONDS)",
+                            step_, seconds),
+                true};
+        const int code = child_.wait(std::chrono::milliseconds(150));
+        const int signal = code - 128;
+        const std::string how = signal == SIGKILL ? "was killed"
+                                : signal > 0 && signal < SIGRTMIN
+                                    ? fmt::format("crashed ({})", strsignal(signal))
+                                    : fmt::format("exited with code {}", code);
+        return {how + " " + step_ + last_words()};
+    }
+
+    std::string last_words() const {
+        constexpr std::size_t kLongest = 200;
+        const std::vector<std::string> lines = split(child_.errors(), "\n");
+        return lines.empty() ? "" : "; it last printed: " + printable(lines.back().substr(0, kLongest));
+    }
+
+    Child child_;
+    const StopFlag& stop_;
+    std::string step_ = "while starting";
+};
+
+// A failure, such as a trap that was caught, may have left the library in any state.
+bool has_failed(const Record& result) {
+    if (const auto* gemm = std::get_if<GemmResult>(&result)) return !gemm->failure.empty();
+    return std::ranges::any_of(std::get<Batch>(result).readings,
+                               [](const Reading& each) { return !each.failure.empty(); });
+}
+
+// The longest that one call can have taken.
+double seconds_of_call(const Record& result, Seconds of_whole_size) {
+    const auto* gemm = std::get_if<GemmResult>(&result);
+    return gemm && !gemm->seconds.empty() ? std::ranges::max(gemm->seconds) : of_whole_size.count();
+}
+
+}  // namespace
+
+void supervise_sizes(Errand errand, const Sink& sink, const FailSizes& fail, const StopFlag& stop) {
+    const std::vector<std::uint64_t> sizes = errand.plan.sizes;
+    HangLimit limit = limit_for(errand);
+    bool last_size_hung = false;
+    for (auto n = sizes.begin(); n != sizes.end() && !stop;) {
+        errand.plan.sizes.assign(n, sizes.end());
+        bool began = false;
+        try {
+            Conversation child(errand, stop);
+            for (bool sound = true; sound && n != sizes.end() && !stop; ++n) {
+                const Record start = child.expect<Start>(limit.seconds_to_load());
+                began = true;
+                sink(start);
+                const auto before = std::chrono::steady_clock::now();
+                const Record result = child.expect<Batch, GemmResult>(limit.seconds_at(*n));
+                limit.learn(*n, seconds_of_call(result, std::chrono::steady_clock::now() - before));
+                last_size_hung = false;
+                sink(result);
+                sound = !has_failed(result);
+            }
+        } catch (const Lost& lost) {
+            if (stop) return;
+            if (!began) return fail(errand.plan.sizes, lost.reason);
+            fail({*n}, lost.reason);
+            if (++n != sizes.end() && lost.hung && last_size_hung)
+                return fail({n, sizes.end()}, "not tried: it hung at the two sizes before");
+            last_size_hung = lost.hung;
+        }
+    }
+}
+
+Inquiry inquire(const Errand& errand, const StopFlag& stop) {
+    const double seconds = limit_for(errand).seconds_to_load();
+    try {
+        Conversation child(errand, stop);
+        child.expect<End>(seconds);
+        return {child.next(decode_backends, seconds)};
+    } catch (const Lost& lost) {
+        return {.failure = lost.reason};
+    }
+}
+
+}  // namespace floplab
