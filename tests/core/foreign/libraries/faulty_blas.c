@@ -1,0 +1,87 @@
+/* A plain GEMM, column by column, with the one fault that the macro FAULT names. */
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "plain_gemm.h"
+
+enum {
+    NONE,
+    CRASH,
+    CRASH_AT_16,
+    CRASH_ON_LOAD,
+    HANG,
+    HANG_FROM_16,
+    EXIT,
+    PRINT,
+    NO_SYMBOLS,
+    WIDE,
+    WIDE_EXITS,
+    WRONG_ENTRY,
+    NO_RESULT,
+    ZEROS,
+    STALE,
+    HALF
+};
+
+__attribute__((constructor)) static void on_load(void) {
+    if (FAULT == CRASH_ON_LOAD) raise(SIGILL);
+    if (FAULT == PRINT) puts("{\"a banner\": true}");
+}
+
+static void hang(void) {
+    const char* file = getenv("HUNG_PID_FILE");
+    FILE* note = file ? fopen(file, "w") : NULL;
+    if (note) fprintf(note, "%d\n", (int)getpid()), fclose(note);
+    signal(SIGTERM, SIG_IGN);
+    for (;;) pause();
+}
+
+static void gemm(int bytes, int transposed, int64_t size, const void* a, const void* b, void* c) {
+    static int calls_at_16;
+    const int64_t n = FAULT == WIDE || FAULT == WIDE_EXITS ? size : (int32_t)size;
+    if (FAULT == CRASH || (FAULT == CRASH_AT_16 && n == 16)) raise(SIGSEGV);
+    if (FAULT == HANG || (FAULT == HANG_FROM_16 && n >= 16)) hang();
+    if (FAULT == EXIT || (FAULT == WIDE_EXITS && n < 0)) puts("no licence"), exit(0);
+    if (FAULT == PRINT) printf("multiplying\n{"), fflush(stdout);
+    if (FAULT == NO_RESULT || (FAULT == STALE && n == 16 && ++calls_at_16 > 2)) return;
+    plain_gemm(bytes, transposed, n, a, b, c);
+    for (int64_t i = 0; FAULT == ZEROS && i < n * n; ++i) put(bytes, c, i, 0);
+    /* The same entry in C and in D, so that the two still agree. */
+    const int64_t place = transposed ? 2 * n + 5 : 5 * n + 2;
+    if (FAULT == WRONG_ENTRY && n > 5) put(bytes, c, place, get(bytes, c, place) * 1.25);
+}
+
+#define CBLAS(name, T)                                                                                      \
+    void name(int order, int ta, int tb, int64_t m, int n, int k, T alpha, const T* a, int lda, const T* b, \
+              int ldb, T beta, T* c, int ldc) {                                                             \
+        if (order != 102 || ta != tb || k != n || alpha != 1 || beta != 0 || lda < n || ldb < n || ldc < n) \
+            abort();                                                                                        \
+        gemm(sizeof(T), ta == 112, m, a, b, c);                                                             \
+    }
+#define FORTRAN(name, bytes)                                                                                 \
+    void name(const char* ta, const char* tb, const int64_t* m, const int* n, const int* k,                  \
+              const void* alpha, const void* a, const int* lda, const void* b, const int* ldb,               \
+              const void* beta, void* c) {                                                                   \
+        if (*ta != *tb || *k != *n || get(bytes, alpha, 0) != 1 || get(bytes, beta, 0) != 0 || *lda != *ldb) \
+            abort();                                                                                         \
+        gemm(bytes, *ta == 'T', *m, a, b, c);                                                                \
+    }
+
+/* The preprocessor cannot see an enumeration, so the two faults that change the symbols are spelt out. */
+#define IS_NO_SYMBOLS 1
+#define IS_HALF 2
+#define PASTE(a, b) a##b
+#define KIND(fault) PASTE(IS_, fault)
+
+#if KIND(FAULT) != IS_NO_SYMBOLS
+CBLAS(cblas_sgemm, float)
+CBLAS(cblas_dgemm, double)
+FORTRAN(sgemm_, 4)
+FORTRAN(dgemm_, 8)
+#endif
+#if KIND(FAULT) == IS_HALF
+FORTRAN(hgemm_, 2)
+#endif

@@ -1,0 +1,45 @@
+/* A user's kernel of n divisions, with no expected counts, that misbehaves at some sizes. */
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "resources/user-kernel/floplab_kernel.h"
+
+enum { CRASHES = 11, EXITS, PRINTS, STARTS_A_THREAD, HAS_A_POOL, IS_WRONG, CRASHES_IN_CLEANUP, HANGS = 100 };
+
+static volatile double value = 1;
+static volatile int working;
+static size_t left;
+static pthread_t pool;
+
+static void* spin(void* unused) {
+    while (working) value += 1;
+    return unused;
+}
+
+void floplab_setup(size_t n) {
+    left = n;
+    working = n == HAS_A_POOL;
+    if (working) pthread_create(&pool, NULL, spin, NULL);
+}
+
+void floplab_run(size_t n) {
+    pthread_t thread;
+    if (n == CRASHES) raise(SIGABRT);
+    if (n == EXITS) exit(7);
+    if (n == PRINTS) puts("hello"), fflush(stdout);
+    if (n == STARTS_A_THREAD) pthread_create(&thread, NULL, spin, NULL), pthread_join(thread, NULL);
+    while (n == HANGS) pause();
+    /* It uses up its input: without a new set-up, a second run would do nothing. */
+    for (; left > 0; --left) value /= 3;
+}
+
+const char* floplab_check(size_t n) { return n == IS_WRONG ? "it is off by one" : NULL; }
+
+void floplab_cleanup(size_t n) {
+    working = 0;
+    if (n == HAS_A_POOL) pthread_join(pool, NULL);
+    if (n == CRASHES_IN_CLEANUP) abort();
+}
