@@ -1,7 +1,7 @@
 #include <fmt/core.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 
 #include "core/io/cat_layout.h"
@@ -11,6 +11,11 @@
 
 namespace floplab {
 namespace {
+
+struct File {
+    std::filesystem::path path;
+    std::string text;
+};
 
 // CAT's files have room for one reading of a point, so each is the first that was made.
 class FirstReadings {
@@ -55,10 +60,10 @@ std::string flops_text(const FirstReadings& readings, bool arm) {
             const Work& work = *row.expected;
             const auto total = cat_total(section.kernel, work);
             using enum Operation;
-            fmt::format_to(std::back_inserter(text), "{} {} {:.17g} {} {} {} {} {} {} {}\n", n, row.count,
-                           static_cast<double>(row.count) / std::max(1.0, static_cast<double>(total)),
-                           work.elements(Add), work.elements(Sub), work.elements(Mul), work.elements(Div),
-                           work.elements(Sqrt), work.elements(Fma), total);
+            text += fmt::format("{} {} {:.17g} {} {} {} {} {} {} {}\n", n, row.count,
+                                static_cast<double>(row.count) / std::max(1.0, static_cast<double>(total)),
+                                work.elements(Add), work.elements(Sub), work.elements(Mul),
+                                work.elements(Div), work.elements(Sqrt), work.elements(Fma), total);
         }
     }
     return text;
@@ -101,18 +106,19 @@ void export_cat(const Run& run, const std::filesystem::path& folder, Existing ex
     const bool has_vec = std::ranges::any_of(
         run.points, [](const Point& point) { return point.n == 1 && point.kernel.starts_with("chain/"); });
 
-    std::vector<std::pair<std::filesystem::path, std::string>> files;
-    for (std::uint32_t event = 0; event < run.events.size(); ++event) {
-        const FirstReadings readings(run, event);
+    std::vector<File> files(2 * run.events.size());
+    tbb::parallel_for(std::size_t{0}, run.events.size(), [&](std::size_t event) {
+        const FirstReadings readings(run, static_cast<std::uint32_t>(event));
         std::string name = run.events[event].name;
         std::ranges::replace_if(name, [](char c) { return c == '/' || c == '\0'; }, '_');
-        const auto add = [&](const char* extension, std::string text) {
-            if (!text.empty() || !run.events[event].unavailable.empty())
-                files.emplace_back(folder / (name + extension), std::move(text));
+        const auto file = [&](const char* extension, std::string text) {
+            if (text.empty() && run.events[event].unavailable.empty()) return File();
+            return File{folder / (name + extension), std::move(text)};
         };
-        if (has_flops) add(".flops", flops_text(readings, arm));
-        if (has_vec) add(".vec", vec_text(readings, arm, x86));
-    }
+        if (has_flops) files[2 * event] = file(".flops", flops_text(readings, arm));
+        if (has_vec) files[2 * event + 1] = file(".vec", vec_text(readings, arm, x86));
+    });
+    std::erase_if(files, [](const File& file) { return file.path.empty(); });
     if (files.empty())
         throw Error(
             "This run has nothing for CAT's files. They hold normalize, cholesky and gemm in single and "
@@ -120,11 +126,12 @@ void export_cat(const Run& run, const std::filesystem::path& folder, Existing ex
             "precision, and the chains at n = 1.");
 
     // So that one file that is refused leaves all the others as they were.
-    for (const auto& [file, text] : files) output_target(file, existing);
+    for (const File& file : files) output_target(file.path, existing);
     std::error_code error;
     if (std::filesystem::create_directories(folder, error); error)
         throw Error(fmt::format("Cannot make the folder {}: {}.", folder.string(), error.message()));
-    for (const auto& [file, text] : files) write_file(file, existing, text);
+    tbb::parallel_for(std::size_t{0}, files.size(),
+                      [&](std::size_t i) { write_file(files[i].path, existing, files[i].text); });
 }
 
 }  // namespace floplab

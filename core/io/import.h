@@ -1,4 +1,5 @@
-// Other people's measurements as a run: CAT's files and folders, FlopLab's CSV, and tables of sizes and counts.
+// Other people's measurements as a run: CAT's files and folders, FlopLab's CSV, and tables of sizes and
+// counts.
 #pragma once
 
 #include <filesystem>

@@ -68,9 +68,15 @@ Fields as_names(Fields fields) {
     return fields;
 }
 
+// A spreadsheet's error, such as #DIV/0! or #N/A, is a damaged cell and no comment.
+bool is_comment(std::string_view line) {
+    const auto cell = line.substr(0, line.find_first_of(",;\t| "));
+    return cell.starts_with('#') && cell != "#N/A" && !cell.ends_with('!') && !cell.ends_with('?');
+}
+
 bool is_blank_or_rule(const Fields& fields) {
     return std::ranges::all_of(fields, [](const std::string& field) {
-        return field.find_first_not_of("-=:+") == std::string::npos;
+        return field.find_first_not_of("-=:+`") == std::string::npos;
     });
 }
 
@@ -98,7 +104,7 @@ bool read_rows(std::string_view text, std::string_view name, const RowReader& re
 
     for_each_line(text, name, [&](std::string_view line) {
         if (!separator) return look_for_header(line);
-        if ((splitter.whole() && line.starts_with('#')) || !splitter.feed(line)) return;
+        if ((splitter.whole() && is_comment(line)) || !splitter.feed(line)) return;
         Fields& row = splitter.fields;
         if (is_blank_or_rule(row) ||
             (row.size() == names.size() && lower_case(row.back()) == names.back() && as_names(row) == names))

@@ -41,7 +41,9 @@ void in_pieces(std::vector<Item> items, Deliver deliver) {
 std::optional<Work> native_work(const std::string& kernel, Precision precision, std::uint64_t n) {
     const auto slash = kernel.rfind('/');
     const auto width = slash == std::string::npos ? Width::Scalar : named<Width>(kernel.substr(slash + 1));
-    if (!width || width == Width::Sve || width == Width::Bits64 || precision > Precision::Double)
+    // How many accumulators a peak loop has depends on the instruction set.
+    if (kernel.starts_with("peak/") || !width || width == Width::Sve || width == Width::Bits64 ||
+        precision > Precision::Double)
         return std::nullopt;
     const Kernel* scalar = find_kernel(
         slash == std::string::npos ? kernel : kernel.substr(0, slash) + "/scalar", Precision::Double);

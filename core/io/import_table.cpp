@@ -97,6 +97,9 @@ public:
     }
 
     void take_row(const Fields& row) {
+        for (const std::string& field : row)
+            if (field.size() == 5 && lower_case(field) == "total" && field != event_.in(row))
+                throw Error("this looks like a row of totals, which is no measurement. Remove it.");
         Series& series = series_of(row);
         const auto n = number(size_.in(row), "the size");
         const auto status = status_.in(row);
@@ -187,8 +190,8 @@ private:
             series.source = "table";
 
         Batch& batch = series.batch;
-        batch.events.emplace_back(event_.in(row, options_.event));
-        batch.kernel = kernel_.in(row, options_.kernel);
+        batch.events.emplace_back(event_ ? event_.in(row) : options_.event);
+        batch.kernel = kernel_ ? kernel_.in(row) : options_.kernel;
         if (batch.events.front().empty()) throw Error("the event's name is empty.");
         if (!is_foreign(batch.kernel)) batch.kernel = lower_case(batch.kernel);
         batch.foreign = is_foreign(batch.kernel);
@@ -217,7 +220,7 @@ private:
     static bool follows_catalogue(const Series& series) {
         const Kernel* kernel = series.built_in;
         return kernel && kernel->expected && kernel->width != Width::Sve &&
-               !(kernel->precision == Precision::Half && series.batch.plain);
+               !(kernel->precision == Precision::Half && series.batch.plain && !kernel->plain);
     }
 
     // What the table itself expects. It has no widths, so no verdict may rest on it.
