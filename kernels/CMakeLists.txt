@@ -20,3 +20,5 @@ endfunction()
 floplab_source_options(isa/x86_64/bodies_sse2.cpp -mno-avx)
 floplab_source_options(isa/x86_64/bodies_avx.cpp -mavx -mno-avx512f)
 floplab_source_options(isa/x86_64/bodies_avx512.cpp -mavx512f -mavx512vl -mavx512bw -mavx512dq)
+set_property(SOURCE families/ordered_simd_loop.cpp PROPERTY COMPILE_OPTIONS
+             -fno-sanitize=all -O3 -ffast-math -fopenmp-simd -Wno-pass-failed)

@@ -55,7 +55,7 @@ std::vector<Kernel> all_kernels() {
         const auto last_of_group = std::ranges::find(all.rbegin(), all.rend(), group_of(kernel), group_of);
         all.insert(last_of_group.base(), kernel);
     }
-    for (const auto family : {controls})
+    for (const auto family : {controls, math_functions, ordered_simd})
         for (Kernel& kernel : family()) all.push_back(std::move(kernel));
     return all;
 }

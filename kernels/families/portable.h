@@ -8,5 +8,7 @@
 namespace floplab::kernels {
 
 std::vector<Kernel> controls();
+std::vector<Kernel> math_functions();
+std::vector<Kernel> ordered_simd();
 
 }  // namespace floplab::kernels
