@@ -20,5 +20,8 @@ endfunction()
 floplab_source_options(isa/x86_64/bodies_sse2.cpp -mno-avx)
 floplab_source_options(isa/x86_64/bodies_avx.cpp -mavx -mno-avx512f)
 floplab_source_options(isa/x86_64/bodies_avx512.cpp -mavx512f -mavx512vl -mavx512bw -mavx512dq)
+# The extensions let the assembler take a unit's instructions; the compiler has no use for them itself.
+floplab_source_options(isa/aarch64/bodies_neon.cpp -march=armv8-a+fp16+bf16)
+floplab_source_options(isa/aarch64/bodies_sve.cpp -march=armv8-a+sve+bf16)
 set_property(SOURCE families/ordered_simd_loop.cpp PROPERTY COMPILE_OPTIONS
              -fno-sanitize=all -O3 -ffast-math -fopenmp-simd -Wno-pass-failed)

@@ -1,47 +1,25 @@
 #include "kernels/catalogue.h"
 
 #include <algorithm>
-#include <map>
-#include <tuple>
 
-#include "kernels/families.h"
 #include "kernels/families/portable.h"
-#include "kernels/isa/architecture.h"
+#include "kernels/machinery/forms.h"
 
 namespace floplab {
 namespace {
 
 using namespace kernels;
 
-template <class... Family>
-Kernel describe(const Body& body, FamilyList<Family...>) {
-    static constexpr Kernel (*kDescribers[])(const Body&) = {Family::describe...};
-    return kDescribers[body.family](body);
-}
-
-std::string what_is_missing(const Architecture& architecture, Features needs) {
-    for (const Feature& feature : architecture.features)
-        if ((needs & feature.bit) && !feature.present) return std::string("this CPU has no ") + feature.name;
-    return {};
-}
-
-// One body for each kernel, width and precision: the first that this CPU can run, or else the last.
-std::vector<Kernel> compiled_kernels(const Architecture& architecture) {
-    std::map<std::tuple<int, int, Width, Precision>, const Body*> chosen;
-    for (const BodyTable* table : architecture.tables) {
-        for (const Body& body : std::span(table->rows, table->count)) {
-            const Body*& choice = chosen[{body.family, body.variant, body.shape.width, body.shape.precision}];
-            if (!choice || !what_is_missing(architecture, choice->needs).empty()) choice = &body;
-        }
+// One form of each kernel: the first that this CPU can run, or else the last.
+std::vector<Kernel> chosen_forms(const Architecture& architecture) {
+    std::vector<Kernel> chosen;
+    for (Kernel& form : compiled_forms(architecture)) {
+        if (chosen.empty() || chosen.back().name != form.name || chosen.back().precision != form.precision)
+            chosen.push_back(std::move(form));
+        else if (!chosen.back().unavailable.empty())
+            chosen.back() = std::move(form);
     }
-    std::vector<Kernel> all;
-    for (const auto& [key, choice] : chosen) {
-        Body body = *choice;
-        if (body.shape.bytes == 0) body.shape.bytes = architecture.scalable_bytes;
-        all.push_back(describe(body, Families{}));
-        all.back().unavailable = what_is_missing(architecture, body.needs);
-    }
-    return all;
+    return chosen;
 }
 
 std::string_view group_of(const Kernel& kernel) {
@@ -50,7 +28,7 @@ std::string_view group_of(const Kernel& kernel) {
 
 std::vector<Kernel> all_kernels() {
     const Architecture architecture = this_architecture();
-    std::vector<Kernel> all = compiled_kernels(architecture);
+    std::vector<Kernel> all = chosen_forms(architecture);
     for (const Kernel& kernel : architecture.own_kernels) {
         const auto last_of_group = std::ranges::find(all.rbegin(), all.rend(), group_of(kernel), group_of);
         all.insert(last_of_group.base(), kernel);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <mutex>
 #include <new>
 
 #include "kernels/machinery/unit.h"
@@ -63,7 +64,8 @@ private:
     std::uint64_t filled_ = 0;  // words
 };
 
-thread_local std::shared_ptr<StreamArray> this_threads_array;
+std::mutex array_mutex;
+std::shared_ptr<StreamArray> array;
 
 }  // namespace
 
@@ -73,7 +75,7 @@ std::uint64_t largest_working_set() {
 }
 
 std::shared_ptr<const std::byte> stream_memory(std::uint64_t bytes, const StopFlag& stop) {
-    auto& array = this_threads_array;
+    const std::lock_guard lock(array_mutex);
     // An eighth more covers every width's rounding of its lap, so the array is mapped only once.
     if (!array || array->capacity() < bytes)
         array = std::make_shared<StreamArray>(std::max(bytes, largest_working_set() / 8 * 9));
@@ -81,6 +83,9 @@ std::shared_ptr<const std::byte> stream_memory(std::uint64_t bytes, const StopFl
     return {array, array->data()};
 }
 
-void release_stream_memory() { this_threads_array.reset(); }
+void release_stream_memory() {
+    const std::lock_guard lock(array_mutex);
+    array.reset();
+}
 
 }  // namespace floplab

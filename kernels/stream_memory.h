@@ -1,4 +1,4 @@
-// The array that streams read. Each thread has one, filled only as far as its streams have reached.
+// The array that streams read. All threads share it, and it is filled only as far as they have reached.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +15,7 @@ std::uint64_t largest_working_set();
 // Its first `bytes` are positive, normal numbers, whether read as halves, singles or doubles.
 std::shared_ptr<const std::byte> stream_memory(std::uint64_t bytes, const StopFlag& stop);
 
-// Gives the calling thread's array back to the system, once no workload uses it.
+// Gives the array back to the system, once no workload uses it.
 void release_stream_memory();
 
 }  // namespace floplab

@@ -60,6 +60,11 @@ struct Shape {
     constexpr bool native() const { return precision == arithmetic; }
 };
 
+// Steps on bits have no precision, so they are built only for vectors of doubles.
+constexpr bool has_form(Step step, const Shape& shape) {
+    return step < Step::Move || (shape.precision == Precision::Double && shape.width != Width::Scalar);
+}
+
 // One variant of a family of kernels, compiled for one unit.
 struct Body {
     int family;

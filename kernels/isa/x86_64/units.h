@@ -59,10 +59,7 @@ struct X86 {
         case Step::ReciprocalRoot: return kSingle ? base : base | kAvx512;
         case Step::HorizontalAdd: return kScalar || k512 || kHalf ? kNever : base | kSse3;
         case Step::Dot: return kSingle && !kScalar ? kAvx512 | kBf16 : kNever;
-        case Step::Move:
-        case Step::Xor:
-        case Step::Interleave: return precision == Precision::Double && !kScalar ? base : kNever;
-        default: return base;
+        default: return has_form(step, kShape) ? base : kNever;
         }
     }
 
