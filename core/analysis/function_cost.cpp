@@ -52,21 +52,12 @@ std::optional<Spread> each_call(std::vector<double> counts, std::uint64_t calls,
     return spread_of(std::move(counts));
 }
 
-// How much an event counts for the add of one iteration.
-std::optional<double> own_add(const Run& run, std::uint32_t event, Precision precision, const Readings* bare,
-                              std::uint64_t bare_calls) {
-    const Work add = Work().add(Operation::Add, precision, Width::Scalar, 1);
-    if (const auto count = tracer_count(run.events[event].name, add)) return static_cast<double>(*count);
-    if (!bare || bare->counts.empty()) return {};
-    return each_call(bare->counts, bare_calls, 0)->median;
-}
-
 void add_breakdown(FunctionCost& cost, const Work& executed) {
     const auto calls = static_cast<double>(cost.calls);
     std::map<Operation, double> elements{{Operation::Add, -calls}};
     for (const Term& term : executed.terms())
         if (is_floating_point(term.operation)) elements[term.operation] += static_cast<double>(term.elements);
-    for (const auto [operation, count] : elements)
+    for (const auto& [operation, count] : elements)
         if (count > 0) cost.breakdown.emplace_back(operation, count / calls);
     cost.executed_flops = static_cast<double>(executed.flops()) / calls - 1;
 }
@@ -96,6 +87,14 @@ std::vector<FunctionCost> function_costs(const Run& run) {
         if (point.n > run.points[best].n) best = key.first;
     }
 
+    // How much an event counts for the add of one iteration.
+    const auto own_add = [&](Precision precision, std::uint32_t event) -> std::optional<double> {
+        const auto loop = largest.find({kBareMathLoop, precision});
+        const auto bare = loop == largest.end() ? all.end() : all.find({loop->second, event});
+        if (bare == all.end() || bare->second.counts.empty()) return {};
+        return each_call(bare->second.counts, run.points[loop->second].n, 0)->median;
+    };
+
     std::vector<FunctionCost> costs;
     for (const auto& [key, readings] : all) {
         const auto [index, event] = key;
@@ -103,12 +102,7 @@ std::vector<FunctionCost> function_costs(const Run& run) {
         if (point.n == 0 || point.kernel == kBareMathLoop) continue;
         if (point.n != run.points[largest.at({point.kernel, point.precision})].n) continue;
 
-        const auto loop = largest.find({kBareMathLoop, point.precision});
-        const auto bare = loop == largest.end() ? all.end() : all.find({loop->second, event});
-        const auto own = bare == all.end() ? own_add(run, event, point.precision, nullptr, 0)
-                                           : own_add(run, event, point.precision, &bare->second,
-                                                     run.points[loop->second].n);
-
+        const std::optional<double> own = own_add(point.precision, event);
         FunctionCost cost{point.kernel.substr(kMath.size()), point.precision, point.n,
                           run.events[event].name};
         if (own) cost.cost = each_call(readings.counts, point.n, *own);
