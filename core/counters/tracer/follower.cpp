@@ -39,20 +39,21 @@ void Follower::prepare() {
     // A trap or an exception ended the last call.
     const bool abandoned = std::exchange(state_, State::Running) != State::Idle;
     refusal_ = nullptr;
-    if (map_.refresh() || abandoned) {
+    if (map_.refresh() || abandoned || cache_.outdated_block()) {
         cache_.flush();
         cache_.tally.take_totals();
     }
-    drop_outdated_blocks();
 }
 
 Work Follower::finish() {
     const bool returned = std::exchange(state_, State::Idle) == State::Returned;
     if (!returned && !refusal_) refusal_ = "a signal handler or another trace took over the call";
-    if (map_.refresh())
-        cache_.flush();
-    else if (drop_outdated_blocks() && !refusal_)
+    if (map_.refresh()) cache_.flush();
+    if (const Block* block = cache_.outdated_block()) {
         refusal_ = "the code was rewritten in a way that the tracer saw too late";
+        map_.distrust(block->source.begin, block->source.end);
+        cache_.flush();
+    }
 
     const auto [used, idle] = cache_.tally.collect();
     idle_work_ += idle;
@@ -63,14 +64,6 @@ Work Follower::finish() {
     Work work = cache_.tally.take_totals();
     if (refusal_) throw CannotCount(std::exchange(refusal_, nullptr));
     return work;
-}
-
-bool Follower::drop_outdated_blocks() {
-    const Block* const block = cache_.outdated_block();
-    if (!block) return false;
-    map_.distrust(block->source.begin, block->source.end);
-    cache_.flush();
-    return true;
 }
 
 void Follower::follow(Registers& registers) {

@@ -26,7 +26,6 @@ private:
     const Block* block_at(Address address, const Exit* from);
     // Returns where to go on.
     Address make_system_call(Registers& registers, Address address);
-    bool drop_outdated_blocks();
 
     enum class State { Idle, Running, Returned };
     State state_ = State::Idle;

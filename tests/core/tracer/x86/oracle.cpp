@@ -1,0 +1,84 @@
+// Single-steps with the trap flag, and reads FLOPs from opcode bytes as the manuals' opcode maps give them.
+#include "tests/core/tracer/oracle.h"
+
+#include <cpuid.h>
+#include <ucontext.h>
+
+#include <bit>
+#include <csignal>
+
+// Makes the call with the trap flag set.
+extern "C" void call_stepping(void* argument, void (*function)(void*));
+extern "C" const std::uint8_t stepping_returned[];
+
+namespace floplab::testing {
+namespace {
+
+struct Opcode {
+    unsigned map = 0, byte = 0;
+    unsigned prefix = 0;  // none, 66, F3, F2
+    unsigned bits = 128, mask = 0;
+    bool wide = false;
+};
+
+Opcode opcode_at(const std::uint8_t* c) {
+    if (c[0] == 0xc5) return {1, c[2], c[1] & 3U, 128U << (c[1] >> 2 & 1)};
+    if (c[0] == 0xc4) return {c[1] & 31U, c[3], c[2] & 3U, 128U << (c[2] >> 2 & 1), 0, c[2] >= 128};
+    if (c[0] == 0x62) return {c[1] & 7U, c[4], c[2] & 3U, 128U << (c[3] >> 5 & 3), c[3] & 7U, c[2] >= 128};
+    unsigned prefix = 0;
+    for (; *c == 0x66 || *c == 0xf3 || *c == 0xf2 || *c == 0x64 || (*c & 0xf0) == 0x40; ++c)
+        if (*c == 0x66 || *c >= 0xf2) prefix = *c == 0x66 ? 1 : *c == 0xf3 ? 2 : 3;
+    return *c == 0x0f ? Opcode{1, c[1], prefix} : Opcode{0, c[0], prefix};
+}
+
+Executed total;
+const std::uint8_t* previous = nullptr;
+unsigned masks_offset = 0;  // in the XSAVE area
+
+unsigned flops_at(const std::uint8_t* code, const ucontext_t& context) {
+    const auto [map, byte, prefix, bits, mask, wide] = opcode_at(code);
+    const bool plain =
+        map == 1 && (byte == 0x51 || byte == 0x58 || byte == 0x59 || byte == 0x5c || byte == 0x5e);
+    const bool fused = map == 2 && byte >= 0x96 && byte <= 0xbf && (byte & 15) >= 6;
+    if (!plain && !fused) return 0;
+    const bool scalar = plain ? prefix >= 2 : (byte & 15) >= 9 && (byte & 1);
+    const unsigned lanes = scalar ? 1 : bits / ((plain ? prefix == 1 : wide) ? 64 : 32);
+    std::uint64_t active = (1U << lanes) - 1;
+    if (mask)
+        active &= reinterpret_cast<const std::uint64_t*>(context.uc_mcontext.fpregs)[masks_offset / 8 + mask];
+    return std::popcount(active) * (fused ? 2 : 1);
+}
+
+void on_step(int, siginfo_t*, void* argument) {
+    auto& context = *static_cast<ucontext_t*>(argument);
+    const auto* const code = reinterpret_cast<const std::uint8_t*>(context.uc_mcontext.gregs[REG_RIP]);
+    // There may be no trap between a system call and the instruction after it.
+    if (previous && previous[0] == 0x0f && previous[1] == 0x05 && code != previous + 2) ++total.instructions;
+    if (code == stepping_returned) {
+        context.uc_mcontext.gregs[REG_EFL] &= ~0x100;
+        return;
+    }
+    const Opcode opcode = opcode_at(code);
+    const bool repeats = code == previous && opcode.map == 0 && opcode.prefix >= 2;
+    previous = code;
+    total.instructions += !repeats;
+    total.flops += flops_at(code, context);
+}
+
+}  // namespace
+
+std::optional<Executed> single_step(Call call) {
+    unsigned size = 0, unused = 0;
+    __get_cpuid_count(13, 5, &size, &masks_offset, &unused, &unused);
+    total = {};
+    previous = nullptr;
+    struct sigaction action{}, before{};
+    action.sa_sigaction = on_step;
+    action.sa_flags = SA_SIGINFO;
+    sigaction(SIGTRAP, &action, &before);
+    call_stepping(call.argument, call.function);
+    sigaction(SIGTRAP, &before, nullptr);
+    return total;
+}
+
+}  // namespace floplab::testing
