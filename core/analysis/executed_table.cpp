@@ -73,7 +73,8 @@ std::string widths_text(const Work& work) {
         if (const std::uint64_t flops = term.elements * flops_per_element(term.operation))
             by_width[term.width] += flops;
     std::vector<std::pair<Width, std::uint64_t>> shares(by_width.begin(), by_width.end());
-    std::ranges::stable_sort(shares, std::greater(), [](const auto& share) { return share.second; });
+    std::ranges::sort(shares, std::greater(),
+                      [](const auto& share) { return std::pair(share.second, share.first); });
     std::vector<std::string> words;
     for (const auto& [width, flops] : shares) {
         const double percent = 100.0 * static_cast<double>(flops) / static_cast<double>(work.flops());

@@ -46,7 +46,9 @@ void die_with_parent(int from_parent) {
 }  // namespace
 
 Errand open_channel(Role role) {
-    Errand errand{role, read_record<Header>().plan, read_record<Start>()};
+    const Header header = read_record<Header>();
+    const Start start = read_record<Start>();
+    const Setting& setting = start;
     to_parent = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, kFirstPrivateDescriptor), "w");
     const int from_parent = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, kFirstPrivateDescriptor);
     if (!to_parent || from_parent < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0 ||
@@ -59,7 +61,7 @@ Errand open_channel(Role role) {
     setrlimit(RLIMIT_CORE, &no_dumps);
     answering_process = getpid();
     std::thread(die_with_parent, from_parent).detach();
-    return errand;
+    return {role, header.plan, setting};
 }
 
 void answer_line(std::string line) {

@@ -146,7 +146,7 @@ void measure_ceiling(const std::vector<Series>& all, const Context& context) {
         if (std::ranges::any_of(all, needs_it)) plan.precisions.push_back(precision);
     }
     if (plan.precisions.empty()) return;
-    measure_peak({plan, context.earlier, context.sink, context.stop});
+    measure_widest_peak({plan, context.earlier, context.sink, context.stop});
 }
 
 // `on_size` is told of each size as it starts or fails.

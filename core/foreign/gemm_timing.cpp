@@ -155,11 +155,11 @@ private:
     std::optional<DeviceCopies> resident_;
 };
 
-// Returns the seconds for a pair. The first pair may compile kernels or start threads, and says little.
-double warm_up(Pairs& pairs) {
+// Returns the seconds for a pair. On a device the first pair may compile kernels, and then says nothing.
+double warm_up(Pairs& pairs, bool on_device) {
     pairs.begin();
     double seconds = pairs.run(1);
-    if (seconds > kDefaultSeconds) return seconds;
+    if (seconds > kDefaultSeconds && !on_device) return seconds;
     for (double spent = 0, count = 1; spent < kWarmUpSeconds; count *= 2) {
         seconds = pairs.run(static_cast<std::uint64_t>(count));
         spent += seconds * count;
@@ -168,7 +168,7 @@ double warm_up(Pairs& pairs) {
 }
 
 void time_and_check(Pairs& pairs, const GemmOptions& options, bool on_device, GemmResult& result) {
-    const double estimate = warm_up(pairs);
+    const double estimate = warm_up(pairs, on_device);
     const double together = std::ceil(kShortestRepeat / estimate);
     const double fitting = std::clamp(kDefaultSeconds / (together * estimate), kFewestRepeats, kMostRepeats);
     std::vector<double> seconds(options.iterations > 0 ? options.iterations : static_cast<int>(fitting));

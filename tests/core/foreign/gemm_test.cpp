@@ -165,6 +165,19 @@ TEST(Gemm, AResumedRunMeasuresOnlyWhatItLacks) {
     EXPECT_EQ(run.gemms[1].n, 8);
 }
 
+TEST(Gemm, OpeningASavedRunLoadsNoLibrary) {
+    const Scratch scratch;
+    const Arguments watch{"LOADED_PID_FILE=" + scratch / "loaded"};
+    ASSERT_EQ(run_cli({"gemm", "--backend", faulty("none"), "--sizes", "4", "-o", scratch / "run"}, watch)
+                  .exit_code,
+              0);
+    ASSERT_TRUE(std::filesystem::remove(scratch / "loaded"));
+    EXPECT_THAT(run_cli({"export", scratch / "run", "--format", "csv", "-o", "-"}, watch).out,
+                HasSubstr("gflops"));
+    run_cli({"report", scratch / "run"}, watch);
+    EXPECT_FALSE(std::filesystem::exists(scratch / "loaded"));
+}
+
 template <class Condition>
 bool eventually(const Condition& holds) {
     for (int tries = 0; tries < 4000 && !holds(); ++tries) std::this_thread::sleep_for(5ms);

@@ -26,15 +26,25 @@ enum {
     HALF
 };
 
+/* A sanitizer's handler would turn the signal into an exit code. */
+static void crash(int number) {
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void write_pid_to(const char* variable) {
+    FILE* note = getenv(variable) ? fopen(getenv(variable), "w") : NULL;
+    if (note) fprintf(note, "%d\n", (int)getpid()), fclose(note);
+}
+
 __attribute__((constructor)) static void on_load(void) {
-    if (FAULT == CRASH_ON_LOAD) raise(SIGILL);
+    write_pid_to("LOADED_PID_FILE");
+    if (FAULT == CRASH_ON_LOAD) crash(SIGILL);
     if (FAULT == PRINT) puts("{\"a banner\": true}");
 }
 
 static void hang(void) {
-    const char* file = getenv("HUNG_PID_FILE");
-    FILE* note = file ? fopen(file, "w") : NULL;
-    if (note) fprintf(note, "%d\n", (int)getpid()), fclose(note);
+    write_pid_to("HUNG_PID_FILE");
     signal(SIGTERM, SIG_IGN);
     for (;;) pause();
 }
@@ -42,7 +52,7 @@ static void hang(void) {
 static void gemm(int bytes, int transposed, int64_t size, const void* a, const void* b, void* c) {
     static int calls_at_16;
     const int64_t n = FAULT == WIDE || FAULT == WIDE_EXITS ? size : (int32_t)size;
-    if (FAULT == CRASH || (FAULT == CRASH_AT_16 && n == 16)) raise(SIGSEGV);
+    if (FAULT == CRASH || (FAULT == CRASH_AT_16 && n == 16)) crash(SIGSEGV);
     if (FAULT == HANG || (FAULT == HANG_FROM_16 && n >= 16)) hang();
     if (FAULT == EXIT || (FAULT == WIDE_EXITS && n < 0)) puts("no licence"), exit(0);
     if (FAULT == PRINT) printf("multiplying\n{"), fflush(stdout);

@@ -16,7 +16,7 @@ static inline void put(int bytes, void* matrix, int64_t i, double value) {
     if (bytes != 2) return;
     int exponent = 0;
     for (value *= 1 << 24; value >= 2048; value /= 2) ++exponent;
-    ((uint16_t*)matrix)[i] = (uint16_t)(1024 * exponent + (int)(value + 0.5));
+    ((uint16_t*)matrix)[i] = (uint16_t)(1024 * exponent + (int)value);
 }
 
 static inline void plain_gemm(int bytes, int transposed, int64_t n, const void* a, const void* b, void* c) {
