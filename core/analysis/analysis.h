@@ -112,6 +112,7 @@ struct Analysis {
     std::vector<Metric> metrics;  // five for each core type
     std::string headline;         // "12 of 468 events count floating-point work: 11 exact, 1 miscounts."
     std::vector<std::uint32_t> core_type_of_trial;
+    std::vector<Weight> work;  // each kind of instruction that plain kernels ran, with its lanes and no value
 
     // Null for a sample that the run gained after it was analysed.
     const Judgement* judgement_of(const Sample& sample) const;
@@ -127,6 +128,8 @@ Prediction prediction(const Run& run, const Analysis& analysis);
 
 // "256-bit double FMA"
 std::string kind_text(Kind kind);
+// "double_256_fma"
+std::string kind_key(Kind kind);
 // 0 for the worst verdict: miscounts, noisy, exact, unrelated, silent, unavailable.
 int rank_of(Verdict verdict);
 // Indices into Analysis::judgements: the rows of verdict_table.

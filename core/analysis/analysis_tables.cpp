@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "core/analysis/analysis.h"
+#include "core/analysis/run_index.h"
 #include "core/model/text.h"
 
 namespace floplab {
@@ -22,6 +22,10 @@ Table without_needless_cores(Table table, const Analysis& analysis) {
 }
 
 }  // namespace
+
+std::string kind_key(Kind kind) {
+    return fmt::format("{}_{}_{}", name_of(kind.precision), name_of(kind.width), name_of(kind.operation));
+}
 
 int rank_of(Verdict verdict) {
     constexpr int kRanks[] = {5, 4, 3, 1, 0, 2};
@@ -72,7 +76,7 @@ std::vector<Kind> tested_kinds(const Analysis& analysis) {
     std::set<std::tuple<Precision, Width, Operation>> tested;
     for (const Judgement& judgement : analysis.judgements)
         for (const Weight& weight : judgement.weights)
-            if (judgement.responds() && is_basic(weight.kind.operation))
+            if (judgement.responds() && is_arithmetic(weight.kind))
                 tested.emplace(weight.kind.precision, weight.kind.width, weight.kind.operation);
     std::vector<Kind> kinds;
     for (const auto& [precision, width, operation] : tested) kinds.push_back({operation, precision, width});
@@ -82,10 +86,7 @@ std::vector<Kind> tested_kinds(const Analysis& analysis) {
 Table weight_table(const Analysis& analysis) {
     const std::vector<Kind> kinds = tested_kinds(analysis);
     Table table{{{"name", "Event"}, {"cores", "Cores"}}, {}};
-    for (const Kind kind : kinds)
-        table.columns.push_back(
-            {fmt::format("{}_{}_{}", name_of(kind.precision), name_of(kind.width), name_of(kind.operation)),
-             kind_text(kind)});
+    for (const Kind kind : kinds) table.columns.push_back({kind_key(kind), kind_text(kind)});
     for (const std::uint32_t index : worst_first(analysis)) {
         const Judgement& judgement = analysis.judgements[index];
         if (!judgement.responds()) break;

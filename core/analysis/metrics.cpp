@@ -1,0 +1,267 @@
+#include "core/analysis/metrics.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "core/analysis/formula_search.h"
+#include "core/analysis/wording.h"
+
+namespace floplab {
+namespace {
+
+constexpr double kApproximate = 0.05;
+
+struct Definition {
+    std::string_view name, work;
+    bool (*includes)(Kind);
+};
+
+constexpr Definition kDefinitions[] = {
+    {"flops", "arithmetic", [](Kind) { return true; }},
+    {"hp_flops", "native half-precision arithmetic",
+     [](Kind kind) { return kind.precision == Precision::Half; }},
+    {"sp_flops", "single-precision arithmetic",
+     [](Kind kind) { return kind.precision == Precision::Single; }},
+    {"dp_flops", "double-precision arithmetic",
+     [](Kind kind) { return kind.precision == Precision::Double; }},
+    {"fma_flops", "FMA", [](Kind kind) { return kind.operation == Operation::Fma; }},
+};
+
+// Events, each with its nominal weight on every kind.
+struct Candidates {
+    std::vector<const Judgement*> events;
+    std::vector<Vector> weights;
+};
+
+int passes_for(const Run& run, const std::set<std::uint32_t>& events) {
+    // A scan ends by counting each formula's events, in as few passes as they fit.
+    std::set<std::uint32_t> left = events;
+    std::vector<const std::vector<std::uint32_t>*> own;
+    const auto among = [](const std::vector<std::uint32_t>& pass, const std::set<std::uint32_t>& some) {
+        return static_cast<std::size_t>(
+            std::ranges::count_if(pass, [&](std::uint32_t event) { return some.contains(event); }));
+    };
+    for (const auto& pass : run.passes) {
+        if (among(pass, events) == events.size()) return 1;
+        if (among(pass, events) == pass.size()) own.push_back(&pass);
+    }
+    int passes = 0;
+    for (; !left.empty() && !own.empty(); ++passes) {
+        const auto* fullest = std::ranges::max(own, {}, [&](const auto* pass) { return among(*pass, left); });
+        if (among(*fullest, left) == 0) break;
+        for (const std::uint32_t event : *fullest) left.erase(event);
+    }
+    if (left.empty()) return passes;
+    double room = 0;
+    for (const std::uint32_t event : events) room += 1.0 / std::max(1, run.events[event].pass_size);
+    return static_cast<int>(std::ceil(room - 1e-9));
+}
+
+std::string formula_text(const std::vector<MetricTerm>& terms) {
+    std::string text;
+    for (const MetricTerm& term : terms) {
+        if (!text.empty())
+            text += term.numerator < 0 ? " - " : " + ";
+        else if (term.numerator < 0)
+            text = "-";
+        if (std::abs(term.numerator) != 1) text += fmt::format("{}*", std::abs(term.numerator));
+        text += term.event;
+        if (term.denominator != 1) text += fmt::format("/{}", term.denominator);
+    }
+    return text;
+}
+
+class Deriver {
+public:
+    Deriver(const RunIndex& index, const Analysis& analysis, std::uint32_t core_type)
+        : run_(index.run), core_type_(core_type) {
+        const bool hardware =
+            std::ranges::any_of(run_.events, [](const Event& event) { return event.source != "tracer"; });
+        std::vector<const Judgement*> natives;
+        std::map<Kind, double> lanes;
+        for (const Judgement& judgement : analysis.judgements) {
+            if (judgement.core_type != core_type) continue;
+            const Event& event = run_.events[judgement.event];
+            undecided_ |= judgement.pending;
+            if (event.preset || event.name.starts_with("PAPI_") || (hardware && event.source == "tracer") ||
+                !judgement.responds())
+                continue;
+            natives.push_back(&judgement);
+            for (const Weight& weight : judgement.weights)
+                if (is_arithmetic(weight.kind)) lanes[weight.kind] = weight.lanes;
+        }
+        // Where no event responded, it is all the arithmetic that ran that none counts.
+        for (const Weight& ran : analysis.work)
+            if (natives.empty() && is_arithmetic(ran.kind)) lanes[ran.kind] = ran.lanes;
+        for (const auto& [kind, count] : lanes) {
+            kinds_.push_back(kind);
+            flops_.push_back(count * flops_per_element(kind.operation));
+        }
+        std::ranges::stable_sort(natives, {}, [](const Judgement* each) {
+            return std::tuple(each->faulty(), each->unusual, each->offset != 0, each->also_counts.size());
+        });
+        for (const Judgement* judgement : natives) consider(*judgement);
+        scanned_ = !undecided_ && run_.end && run_.end->complete &&
+                   std::ranges::any_of(run_.trials, [](const Trial& trial) { return !trial.stage.empty(); });
+        vector_bits_ = run_.hosts.empty() ? 0 : run_.hosts[analysis.core_types[core_type].host].vector_bits;
+    }
+
+    Metric derive(const Definition& definition) const {
+        Metric metric{.name = std::string(definition.name), .core_type = core_type_};
+        Vector target = flops_;
+        for (std::size_t i = 0; i < kinds_.size(); ++i) target[i] *= definition.includes(kinds_[i]);
+        if (std::ranges::all_of(target, [](double flops) { return flops == 0; })) {
+            metric.reason = kinds_.empty() ? "No native event has known weights in this run."
+                                           : fmt::format("No {} was measured by itself.", definition.work);
+        } else if (solve(metric, exact_, target) ||
+                   (near_.events.size() > exact_.events.size() && solve(metric, near_, target))) {
+            if (!covers_the_cpu(definition)) {
+                metric.status = MetricStatus::Untested;
+                metric.reason = "Holds on " + kinds_text(kinds_, {}) +
+                                ", but no more was measured. A scan tests the rest.";
+            }
+        } else if (scanned_) {
+            metric.status = MetricStatus::Impossible;
+            metric.reason = obstacle(target);
+        } else {
+            metric.reason = "The events of this run give no formula. A whole scan tries them all.";
+        }
+        return metric;
+    }
+
+private:
+    void consider(const Judgement& judgement) {
+        Vector weights;
+        for (const Kind kind : kinds_) {
+            const Weight* weight = judgement.weight_of(kind);
+            if (!weight) return;
+            weights.push_back(weight->nominal);
+        }
+        if (std::ranges::all_of(weights, [](double weight) { return weight == 0; })) return;
+        const auto add = [&](Candidates& candidates) {
+            if (std::ranges::count(candidates.weights, weights)) return;
+            candidates.events.push_back(&judgement);
+            candidates.weights.push_back(weights);
+        };
+        if (!judgement.faulty()) add(exact_);
+        if (judgement.error <= kApproximate) add(near_);
+        add(all_);
+    }
+
+    bool covers_the_cpu(const Definition& definition) const {
+        const auto tested = [&](Operation operation, Precision precision, bool scalar) {
+            return std::ranges::any_of(kinds_, [&](Kind kind) {
+                return kind.operation == operation && kind.precision == precision &&
+                       (kind.width == Width::Scalar) == scalar;
+            });
+        };
+        for (const Precision precision : kPrecisions)
+            for (const Operation operation : kBasicOperations)
+                if ((precision != Precision::Half || definition.name == "hp_flops") &&
+                    !(tested(operation, precision, true) && tested(operation, precision, false)))
+                    return false;
+        return true;
+    }
+
+    bool solve(Metric& metric, const Candidates& candidates, const Vector& target) const {
+        auto shares = shortest_sum(candidates.weights, target);
+        if (!shares) return false;
+        std::ranges::sort(*shares, {}, [&](const Share& share) {
+            return std::pair(share.numerator < 0, candidates.events[share.vector]->event);
+        });
+        Metric found = metric;
+        std::set<std::uint32_t> events;
+        std::vector<std::string> faulty, scalable;
+        Vector errors(kinds_.size());
+        for (const Share& share : *shares) {
+            const Judgement& event = *candidates.events[share.vector];
+            const double factor =
+                found.terms.emplace_back(MetricTerm{event.name, share.numerator, share.denominator}).weight();
+            events.insert(event.event);
+            if (event.faulty()) faulty.push_back(event.name);
+            bool short_of_lanes = false;
+            for (std::size_t i = 0; i < kinds_.size(); ++i) {
+                const double weight = candidates.weights[share.vector][i];
+                errors[i] += std::abs(factor) * weight * event.error / flops_[i];
+                short_of_lanes |= kinds_[i].width == Width::Sve && weight > 0 &&
+                                  (weight < flops_[i] || vector_bits_ == 128);
+            }
+            if (short_of_lanes) scalable.push_back(event.name);
+        }
+        found.error = std::ranges::max(errors);
+        if (found.error > kApproximate) return false;
+        found.status = faulty.empty() ? MetricStatus::Exact : MetricStatus::Approximate;
+        found.passes = passes_for(run_, events);
+        found.formula = formula_text(found.terms);
+        found.reason = faulty.empty() ? "Checked on " + kinds_text(kinds_, {}) + "."
+                                      : fmt::format("Off by up to {}, through {}.", percent_text(found.error),
+                                                    listed(faulty));
+        if (!scalable.empty())
+            found.reason += fmt::format(
+                " The weight of {} holds the vector-length factor, {} / 128 = {}: for another SVE length, "
+                "scale it.",
+                listed(scalable), vector_bits_, number_text(vector_bits_ / 128.0));
+        metric = std::move(found);
+        return true;
+    }
+
+    // Why no sum of trusted events is the target, as plainly as that can be said.
+    std::string obstacle(const Vector& target) const {
+        if (const auto shares = shortest_sum(all_.weights, target)) {
+            std::vector<std::string> needed;
+            for (const Share& share : *shares)
+                if (all_.events[share.vector]->faulty()) needed.push_back(all_.events[share.vector]->name);
+            return "It needs " + listed(needed) + ", which cannot be trusted.";
+        }
+        const std::string no_event = run_.plan.events.empty() ? "No event" : "No event of those scanned";
+        std::vector<Kind> uncounted;
+        for (std::size_t i = 0; i < kinds_.size(); ++i)
+            if (target[i] > 0 &&
+                std::ranges::all_of(all_.weights, [&](const Vector& weights) { return weights[i] == 0; }))
+                uncounted.push_back(kinds_[i]);
+        if (!uncounted.empty()) return fmt::format("{} counts {}.", no_event, kinds_text(uncounted, kinds_));
+        for (std::size_t i = 0; i < kinds_.size(); ++i)
+            for (std::size_t j = 0; j < kinds_.size(); ++j)
+                if (const double ratio = fixed_ratio(j, i);
+                    target[i] > 0 && ratio > 0 && target[j] != ratio * target[i])
+                    return fmt::format("{} tells a {} from a {}.", no_event, kind_text(kinds_[i]),
+                                       kind_text(kinds_[j]));
+        return "No sum of the events counts just this work.";
+    }
+
+    // The ratio of two kinds' weights, if every event has the same; else 0.
+    double fixed_ratio(std::size_t kind, std::size_t other) const {
+        double ratio = 0;
+        for (const Vector& weights : all_.weights) {
+            if (ratio == 0 && weights[other] != 0) ratio = weights[kind] / weights[other];
+            if (weights[kind] != ratio * weights[other] || (weights[kind] == 0) != (weights[other] == 0))
+                return 0;
+        }
+        return ratio;
+    }
+
+    const Run& run_;
+    std::uint32_t core_type_;
+    std::vector<Kind> kinds_;
+    Vector flops_;  // of one instruction of each kind
+    Candidates exact_, near_, all_;
+    bool undecided_ = false, scanned_ = false;
+    int vector_bits_ = 0;
+};
+
+}  // namespace
+
+std::vector<Metric> derive_metrics(const RunIndex& index, const Analysis& analysis) {
+    std::vector<Metric> metrics;
+    for (std::uint32_t type = 0; type < analysis.core_types.size(); ++type) {
+        const Deriver deriver(index, analysis, type);
+        for (const Definition& definition : kDefinitions) metrics.push_back(deriver.derive(definition));
+    }
+    return metrics;
+}
+
+}  // namespace floplab

@@ -1,0 +1,137 @@
+#include "core/analysis/response.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/analysis/wording.h"
+
+namespace floplab {
+namespace {
+
+// Counts that come and go whatever the work is.
+constexpr double kStrayCounts = 16;
+// An event that counts fewer than this for each instruction of a kind does not count that kind.
+constexpr double kLeastRate = 0.01;
+// Twice the largest leak that is still called a leak, a quarter.
+constexpr double kAboutAsMuch = 0.5;
+
+// The counts for each instruction of each class of work, where that moves the event; else 0.
+struct Rates {
+    std::vector<double> arithmetic, screens, sides;
+    std::map<Operation, double> controls;
+
+    explicit Rates(const SeriesList& all) {
+        for (const Series* series : all) {
+            if (series->span(series->last()) <= 0) continue;
+            const double rate = moves(*series) ? series->rate(series->last()) : 0;
+            if (is_judged(series->role())) arithmetic.push_back(rate);
+            if (series->role() == Role::Screen) screens.push_back(rate);
+            if (series->role() == Role::Side) sides.push_back(rate);
+            if (series->role() != Role::Control) continue;
+            double& control = controls[series->kernel->control];
+            control = std::max(control, rate);
+        }
+    }
+
+    // From the highest down.
+    std::vector<double> control_rates() const {
+        std::vector<double> rates;
+        for (const auto& [operation, rate] : controls) rates.push_back(rate);
+        std::ranges::sort(rates, std::greater{});
+        return rates;
+    }
+};
+
+double highest(const std::vector<double>& rates) { return rates.empty() ? 0 : std::ranges::max(rates); }
+
+Judgement undecided(std::string why) { return {.pending = true, .summary = std::move(why)}; }
+
+Judgement unrelated(std::string why) { return {.verdict = Verdict::Unrelated, .summary = std::move(why)}; }
+
+Judgement moved_by_controls(const Rates& rates, std::string_view comparison) {
+    std::vector<std::string> movers;
+    const double most = highest(rates.control_rates());
+    for (const auto& [operation, rate] : rates.controls)
+        if (rate >= kAboutAsMuch * most) movers.push_back(plural_text(operation));
+    return unrelated(capitalised(listed(movers)) + " move it" + std::string(comparison));
+}
+
+// Time moves some events, such as cycles. A slow divide then counts far more than any control, but ordinary
+// arithmetic does not, and nothing counts 0.
+bool follows_time(const Rates& rates) {
+    const std::vector<double> controls = rates.control_rates();
+    return controls.size() > 1 && controls[1] > 0 && std::ranges::min(rates.arithmetic) >= controls[1] / 8 &&
+           median(rates.arithmetic) <= 4 * controls[1];
+}
+
+// A screen runs each kind for a small share of its time, so it clears only what every control moves as much.
+Judgement from_screen_alone(const Rates& rates) {
+    const std::vector<double> controls = rates.control_rates();
+    if (controls.size() > 1 && controls.back() >= kAboutAsMuch * highest(rates.screens))
+        return moved_by_controls(rates, " about as much as floating-point work does.");
+    return undecided("Responds to the screen, but has not been probed.");
+}
+
+}  // namespace
+
+bool moves(const Series& series) {
+    const Observation& to = series.last();
+    double rarest = series.span(to);
+    for (const Amount& amount : to.work->amounts)
+        if (const double more = amount.instructions - series.base.work->instructions_of(amount.kind);
+            more > 0)
+            rarest = std::min(rarest, more);
+    // Three equal repeats at both ends are no stray counts, however few.
+    const bool steady = to.repeats > 2 && to.low == to.high && series.base.low == series.base.high &&
+                        series.rise(to) >= rarest;
+    return rarest > 0 && series.rise(to) > (steady ? 2 : kStrayCounts) + kLeastRate * rarest;
+}
+
+std::optional<Judgement> without_response(const SeriesList& all) {
+    const auto reads_zero = [](const Series* series) {
+        return std::ranges::all_of(series->points, [](const Observation& point) { return point.high == 0; });
+    };
+    if (std::ranges::all_of(all, reads_zero))
+        return Judgement{.verdict = Verdict::Silent, .summary = "Always read 0."};
+
+    const Rates rates(all);
+    const double control = highest(rates.control_rates());
+    const double arithmetic = highest(rates.arithmetic);
+    if (arithmetic > 0) {
+        if (control < kAboutAsMuch * arithmetic && !follows_time(rates)) return std::nullopt;
+        return moved_by_controls(rates, control > 2 * arithmetic
+                                            ? " more than floating-point work does."
+                                            : " about as much as floating-point work does.");
+    }
+    if (rates.arithmetic.empty() && rates.sides.empty() && highest(rates.screens) > 0)
+        return from_screen_alone(rates);
+    const bool arithmetic_ran = !rates.arithmetic.empty() || !rates.screens.empty();
+    if (control > 0)
+        return moved_by_controls(rates, arithmetic_ran ? "; floating-point arithmetic does not." : ".");
+    if (!arithmetic_ran) return undecided("Not judged: no plain arithmetic ran.");
+    return unrelated(rates.controls.empty() ? "No kernel of this run moves it steadily."
+                                            : "Nothing moves it steadily.");
+}
+
+bool far_from_any_weights(const SeriesList& all, const Fit& fit) {
+    if (std::ranges::count(all, Role::Control, &Series::role)) return false;
+    // On a kernel of one kind, a counter of that kind has the same slope throughout, and its weight is near a
+    // usual one. Loop overhead gives neither.
+    const auto too_heavy = [](const auto& entry) {
+        const Fitted& weight = entry.second;
+        return is_arithmetic(weight.kind) && weight.apart && !weight.whole() &&
+               weight.value > 1.6 * usual_weights(weight.kind, weight.lanes).back();
+    };
+    if (std::ranges::any_of(fit.weights, too_heavy)) return true;
+    for (const Series* series : all) {
+        if (!is_judged(series->role())) continue;
+        for (const Observation* to = series->points.data(); to <= &largest_small(*series); ++to)
+            if (std::abs(fit.excess(*series, *to, &Weight::value)) >
+                4 * kStrayCounts + std::abs(series->rise(*to)) / 2)
+                return true;
+    }
+    return false;
+}
+
+}  // namespace floplab

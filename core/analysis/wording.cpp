@@ -1,0 +1,213 @@
+#include "core/analysis/wording.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "core/model/text.h"
+
+namespace floplab {
+namespace {
+
+struct Names {
+    std::string_view one, many;
+};
+
+constexpr Names kOperationNames[] = {{"add", "adds"},
+                                     {"subtract", "subtracts"},
+                                     {"multiply", "multiplies"},
+                                     {"divide", "divides"},
+                                     {"square root", "square roots"},
+                                     {"FMA", "FMAs"},
+                                     {"horizontal add", "horizontal adds"},
+                                     {"dot product", "dot products"},
+                                     {"min or max", "min and max"},
+                                     {"compare", "compares"},
+                                     {"conversion", "conversions"},
+                                     {"estimate", "estimates"},
+                                     {"register move", "register moves"},
+                                     {"logic instruction", "logic on floating-point registers"},
+                                     {"shuffle", "shuffles"},
+                                     {"other instruction", "other floating-point instructions"},
+                                     {"integer instruction", "integer instructions"},
+                                     {"load", "loads"},
+                                     {"store", "stores"},
+                                     {"branch", "branches"}};
+
+template <class Value, class Text>
+std::string listed_as(const std::vector<Value>& values, Text text) {
+    std::vector<std::string> words;
+    for (const Value value : values) words.emplace_back(text(value));
+    return listed(words);
+}
+
+template <class Value>
+std::size_t distinct(const std::vector<Kind>& kinds, Value Kind::* part) {
+    std::set<Value> values;
+    for (const Kind& kind : kinds) values.insert(kind.*part);
+    return values.size();
+}
+
+std::vector<Kind> kinds_of(const std::vector<Weight>& weights) {
+    std::vector<Kind> kinds;
+    for (const Weight& weight : weights) kinds.push_back(weight.kind);
+    return kinds;
+}
+
+// One way of counting, if every weight follows it: `unit` for each instruction, and an FMA once or twice.
+std::optional<double> fma_factor(const std::vector<Weight>& weights, double (*unit)(const Weight&)) {
+    for (const double factor : {2, 1})
+        if (std::ranges::all_of(weights, [&](const Weight& weight) {
+                return weight.nominal ==
+                       unit(weight) * (weight.kind.operation == Operation::Fma ? factor : 1);
+            }))
+            return factor;
+    return std::nullopt;
+}
+
+// For weights that follow no one way of counting: each value with its kinds.
+std::string value_by_value(const std::vector<Weight>& weights, const std::vector<Kind>& tested) {
+    std::map<double, std::vector<Kind>> by_instruction, by_element;
+    for (const Weight& weight : weights) {
+        by_instruction[weight.nominal].push_back(weight.kind);
+        by_element[weight.nominal / weight.lanes].push_back(weight.kind);
+    }
+    const bool elements = by_element.size() < by_instruction.size();
+    std::vector<std::string> parts;
+    for (const auto& [value, kinds] : elements ? by_element : by_instruction)
+        parts.push_back(fmt::format("{} for each {} {}", number_text(value),
+                                    elements ? "element of" : "of the", kinds_text(kinds, tested)));
+    return "Counts " + joined(parts, "; ");
+}
+
+}  // namespace
+
+std::string listed(const std::vector<std::string>& words) {
+    if (words.size() < 2) return joined(words, "");
+    return joined({words.begin(), words.end() - 1}, ", ") + " and " + words.back();
+}
+
+std::string counted(std::size_t count, std::string_view one, std::string_view many) {
+    const std::string noun = count == 1     ? std::string(one)
+                             : many.empty() ? std::string(one) + "s"
+                                            : std::string(many);
+    return number_text(static_cast<double>(count)) + " " + noun;
+}
+
+std::string capitalised(std::string text) {
+    if (!text.empty() && text[0] >= 'a' && text[0] <= 'z') text[0] += 'A' - 'a';
+    return text;
+}
+
+std::string number_text(double value) {
+    if (std::abs(value) < 100 && value != std::round(value)) return fmt::format("{:.4g}", value);
+    std::string digits = fmt::format("{:.0f}", std::abs(value));
+    for (std::ptrdiff_t at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, ",");
+    return value < 0 ? "-" + digits : digits;
+}
+
+std::string percent_text(double share) {
+    const double percent = 100 * std::abs(share);
+    return fmt::format("{:.{}f}%", percent, percent < 0.995 ? 2 : percent < 9.95 ? 1 : 0);
+}
+
+std::string ratio_text(double ratio) {
+    if (ratio >= 2) return number_text(std::round(ratio * 10) / 10) + " times too high";
+    return percent_text(ratio - 1) + (ratio > 1 ? " high" : " low");
+}
+
+std::string cpus_text(std::vector<int> cpus) {
+    std::ranges::sort(cpus);
+    std::vector<std::string> ranges;
+    for (std::size_t from = 0, to = 0; from < cpus.size(); from = ++to) {
+        while (to + 1 < cpus.size() && cpus[to + 1] == cpus[to] + 1) ++to;
+        ranges.push_back(from == to ? std::to_string(cpus[from])
+                                    : fmt::format("{}-{}", cpus[from], cpus[to]));
+    }
+    return (cpus.size() == 1 ? "CPU " : "CPUs ") + joined(ranges, ",");
+}
+
+std::string plural_text(Operation operation) {
+    return std::string(kOperationNames[static_cast<int>(operation)].many);
+}
+
+std::string width_text(Width width) {
+    if (width == Width::Sve) return "SVE";
+    return std::string(name_of(width)) + (width == Width::Scalar ? "" : "-bit");
+}
+
+std::string side_text(Kind kind) {
+    if (kind.precision == Precision::Extended) return "x87";
+    return kind.precision == Precision::BFloat16 ? "bfloat16" : plural_text(kind.operation);
+}
+
+std::string kind_text(Kind kind) {
+    const std::string precision =
+        kind.precision == Precision::None ? "" : std::string(name_of(kind.precision)) + " ";
+    return fmt::format("{} {}{}", width_text(kind.width), precision,
+                       kOperationNames[static_cast<int>(kind.operation)].one);
+}
+
+std::vector<Block> blocks_of(const std::vector<Kind>& kinds, const std::vector<Kind>& tested) {
+    std::map<std::pair<Precision, Width>, std::set<Operation>> operations;
+    for (const Kind kind : kinds) operations[{kind.precision, kind.width}].insert(kind.operation);
+    std::map<std::pair<std::set<Operation>, Precision>, std::vector<Width>> widths;
+    for (const auto& [where, what] : operations) widths[{what, where.first}].push_back(where.second);
+    std::map<std::pair<std::set<Operation>, std::vector<Width>>, std::vector<Precision>> precisions;
+    for (const auto& [what, where] : widths) precisions[{what.first, where}].push_back(what.second);
+
+    std::vector<Block> blocks;
+    for (const auto& [what, which] : precisions) {
+        Block& block = blocks.emplace_back(Block{{what.first.begin(), what.first.end()}, which, what.second});
+        if (block.operations.size() == kBasicOperations.size()) block.operations.clear();
+        if (block.precisions.size() == std::max<std::size_t>(2, distinct(tested, &Kind::precision)))
+            block.precisions.clear();
+        if (block.widths.size() == std::max<std::size_t>(2, distinct(tested, &Kind::width)))
+            block.widths.clear();
+    }
+    return blocks;
+}
+
+std::string kinds_text(const std::vector<Kind>& kinds, const std::vector<Kind>& tested,
+                       std::string_view noun) {
+    std::vector<std::string> phrases;
+    for (const Block& block : blocks_of(kinds, tested)) {
+        std::vector<std::string> words;
+        if (!block.widths.empty()) words.push_back(listed_as(block.widths, width_text));
+        if (!block.precisions.empty()) words.push_back(listed_as(block.precisions, name_of<Precision>));
+        if (words.empty() && block.operations.empty()) words.emplace_back("all arithmetic");
+        words.push_back(block.operations.empty() ? std::string(noun)
+                                                 : listed_as(block.operations, plural_text));
+        phrases.push_back(joined(words, " "));
+    }
+    return joined(phrases, ", and ");
+}
+
+Description describe(const std::vector<Weight>& weights) {
+    const std::vector<Kind> tested = kinds_of(weights);
+    std::vector<Weight> moved = weights;
+    std::erase_if(moved, [](const Weight& weight) { return weight.nominal == 0; });
+    const std::vector<Kind> kinds = kinds_of(moved);
+
+    const auto instructions = fma_factor(moved, [](const Weight&) { return 1.0; });
+    const auto elements =
+        instructions ? std::nullopt : fma_factor(moved, [](const Weight& weight) { return weight.lanes; });
+    std::string brief = kinds_text(kinds, tested, elements ? "operations" : "instructions");
+    if (!instructions && !elements) return {brief, value_by_value(moved, tested)};
+
+    const bool vectors = std::ranges::any_of(moved, [](const Weight& weight) { return weight.lanes > 1; });
+    if (elements)
+        brief += ", by element";
+    else if (vectors && !brief.ends_with("instructions"))
+        brief += ", by instruction";
+    std::string sentence = "Counts " + brief;
+    if (std::ranges::count(kinds, Operation::Fma, &Kind::operation))
+        sentence +=
+            (elements ? *elements : *instructions) == 2 ? "; an FMA counts twice" : "; an FMA counts once";
+    return {brief, sentence};
+}
+
+}  // namespace floplab

@@ -1,0 +1,57 @@
+// Numbers, kinds of instruction and weights in plain words.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/analysis/analysis.h"
+
+namespace floplab {
+
+// Among what an event also counts, if a mask makes no difference to it.
+inline constexpr std::string_view kMaskedLanes = "masked-off lanes";
+
+// "a", "a and b", "a, b and c"
+std::string listed(const std::vector<std::string>& words);
+// "1 probe", "48 probes"
+std::string counted(std::size_t count, std::string_view one, std::string_view many = {});
+std::string capitalised(std::string text);
+// "12,288" or "2.04".
+std::string number_text(double value);
+// "0.10%", "2.0%", "25%"
+std::string percent_text(double share);
+// "2.0% high", "50% low", "8.5 times too high"
+std::string ratio_text(double ratio);
+// "CPU 1", "CPUs 0-3,8"
+std::string cpus_text(std::vector<int> cpus);
+
+// "multiplies", "loads"
+std::string plural_text(Operation operation);
+// "scalar", "256-bit", "SVE"
+std::string width_text(Width width);
+// What an event may also count or miss: "min and max", "x87".
+std::string side_text(Kind kind);
+
+// Kinds that make a whole block: every combination of these, as far as it was tested.
+struct Block {
+    std::vector<Operation> operations;
+    std::vector<Precision> precisions;
+    std::vector<Width> widths;
+};
+
+// Few blocks that hold just the kinds. A list that would hold all that was tested, and more than one, is
+// empty.
+std::vector<Block> blocks_of(const std::vector<Kind>& kinds, const std::vector<Kind>& tested);
+// "256-bit double instructions", "multiplies". The noun stands for all six operations.
+std::string kinds_text(const std::vector<Kind>& kinds, const std::vector<Kind>& tested,
+                       std::string_view noun = "instructions");
+
+struct Description {
+    std::string brief;     // "256-bit double instructions"
+    std::string sentence;  // "Counts 256-bit double instructions; an FMA counts twice", with no full stop
+};
+
+// By the nominal values. The weights are those of basic arithmetic, and one at least is not 0.
+Description describe(const std::vector<Weight>& weights);
+
+}  // namespace floplab

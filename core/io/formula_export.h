@@ -1,0 +1,19 @@
+// What the exports of formulas and specs share.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/analysis/analysis.h"
+
+namespace floplab {
+
+// One line that starts with "# ". Nothing in the text can end it early.
+std::string comment_line(std::string_view text);
+// A comment that says on which CPU, and from which source, the run was measured.
+std::string origin_comment(const Run& run);
+
+// The exact and approximate metrics. Throws Error, with the reasons, if there are none.
+std::vector<Metric> usable_metrics(const Run& run, const Analysis& analysis);
+
+}  // namespace floplab
