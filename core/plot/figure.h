@@ -3,10 +3,14 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
+
+#include "core/plot/scale.h"
 
 namespace floplab {
 
@@ -32,30 +36,40 @@ enum class Look : std::uint8_t {
 
 inline constexpr int kNeutral = -1;
 
-struct Series {
+struct PlotSeries {
     std::string name;  // series of one name share a line of the legend; one without has none
     Look look = Look::Marks;
     int style = kNeutral;              // picks both the colour and the marker
     std::shared_ptr<const Dots> dots;  // shared, since there can be a million
     bool neutral_key = false;          // its line of the legend stands for series of every colour
+    std::string caption;               // written under the start of a line
 };
 
 struct Axis {
     std::string title;
-    bool log = false;  // 0 then has a place of its own, below the smallest value
+    bool log = false;           // 0 then has a place of its own, below the smallest value
+    std::vector<double> ticks;  // in order; empty for round numbers
 };
 
 // One place on an x axis of names: number i reaches from x = i to i + 1.
 struct Category {
-    std::string name;
-    std::string group;  // shown where there is no room for names
+    std::string name;   // in full
+    std::string group;  // shared with its neighbours
+    std::string label;  // within the group; shown where there is room
 };
 
 struct Panel {
     Axis y;
-    std::vector<Series> series;
+    std::vector<PlotSeries> series;
     bool ratio = false;  // lower, with a line at 1 and a band around it
     std::string empty;   // said in place of dots
+};
+
+// How the user has chosen to look at a figure.
+struct View {
+    std::optional<Extent> x;
+    std::map<std::size_t, Extent> y;  // by panel
+    std::set<std::string> hidden;     // names of series
 };
 
 // Panels, one above the other, over one x axis.
@@ -68,6 +82,7 @@ struct Figure {
     std::vector<std::string> notes;
     std::optional<double> flagged;  // an x to point out
     std::string flag;               // what is there
+    View view;
 };
 
 }  // namespace floplab

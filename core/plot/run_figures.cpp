@@ -1,11 +1,121 @@
 #include "core/plot/run_figures.h"
 
+#include "core/analysis/analysis.h"
 #include "core/model/error.h"
+#include "core/model/text.h"
+#include "core/plot/cost_figures.h"
+#include "core/plot/count_figure.h"
+#include "core/plot/grouping.h"
+#include "core/plot/rate_figures.h"
 
 namespace floplab {
+namespace {
 
-std::vector<Figure> all_figures(const Run&, const std::vector<std::string>&) {
-    throw Error("Nothing to plot.");
+std::vector<std::uint32_t> events_named(const Run& run, const std::vector<std::string>& patterns) {
+    std::vector<std::string> names;
+    for (const Event& event : run.events) names.push_back(event.name);
+    std::set<std::uint32_t> events;
+    for (const std::string& pattern : patterns) {
+        bool found = false;
+        for (std::uint32_t event = 0; event < names.size(); ++event) {
+            if (run.samples_of(event).empty() || !matches(pattern, names[event])) continue;
+            events.insert(event);
+            found = true;
+        }
+        if (!found) throw Error("The run has no samples of " + pattern + "." + suggestion(pattern, names));
+    }
+    return {events.begin(), events.end()};
+}
+
+}  // namespace
+
+std::span<const Judgement> judgements_of(const Analysis& analysis, std::uint32_t event) {
+    return std::span(analysis.judgements)
+        .subspan(event * analysis.core_types.size(), analysis.core_types.size());
+}
+
+Figure event_figure(const Run& run, const Analysis& analysis, std::uint32_t event) {
+    Tracks tracks({event}, Expected::Automatic);
+    tracks.read(run, prediction(run, analysis));
+    Picks picks;
+    std::vector<std::string> verdicts;
+    for (const Judgement& judgement : judgements_of(analysis, event)) {
+        if (judgement.verdict == Verdict::Unavailable) continue;
+        const std::string& cores = analysis.core_types[judgement.core_type].label;
+        verdicts.push_back("Verdict" + (cores.empty() ? "" : " on " + cores) + ": " +
+                           std::string(name_of(judgement.verdict)) + ". " + judgement.summary);
+        if (!judgement.evidence) continue;
+        const Point& point = run.point_of(run.samples[judgement.evidence->sample]);
+        picks.flagged = {point.kernel, point.precision, point.n};
+    }
+    Figure figure = count_figure(tracks.all(), picks).figure;
+    figure.origin = origin_of(run, tracks.events());
+    figure.notes.insert(figure.notes.begin(), verdicts.begin(), verdicts.end());
+    return figure;
+}
+
+std::vector<std::uint32_t> events_worth_plotting(const Run& run, const Analysis& analysis) {
+    const bool scanned =
+        std::ranges::any_of(run.trials, [](const Trial& trial) { return !trial.stage.empty(); });
+    std::vector<std::uint32_t> events;
+    std::vector<bool> taken(run.events.size());
+    for (const std::uint32_t index : worst_first(analysis)) {
+        const Judgement& judgement = analysis.judgements[index];
+        if (taken[judgement.event] || run.samples_of(judgement.event).empty()) continue;
+        if (scanned && !judgement.responds()) continue;
+        taken[judgement.event] = true;
+        events.push_back(judgement.event);
+    }
+    return events;
+}
+
+Overlay overlay_of(const std::vector<NamedRun>& runs, const std::string& event, Expected expected) {
+    const Judgement* best = nullptr;
+    for (const NamedRun& each : runs)
+        if (const auto index = each.run.find_event(event))
+            for (const Judgement& judgement : judgements_of(each.analysis, *index))
+                if (!best || judgement.verdict > best->verdict) best = &judgement;
+    Overlay overlay;
+    std::vector<std::string> origins, names;
+    for (const NamedRun& each : runs) {
+        const auto index = each.run.find_event(event);
+        if (!index || !best) continue;
+        Tracks tracks({*index}, expected);
+        tracks.read(each.run,
+                    [&](const Sample& sample) { return predict(*best, each.run.point_of(sample)); });
+        const bool twin = std::ranges::count(names, each.name) > 0;
+        names.push_back(twin ? each.name + " #" + std::to_string(names.size() + 1) : each.name);
+        for (const Track& track : tracks.all()) overlay.tracks.emplace_back(track).owner = names.back();
+        index_in(origins, origin_of(each.run, tracks.events()));
+    }
+    overlay.origin = joined(origins, " | ");
+    return overlay;
+}
+
+std::vector<Figure> all_figures(const Run& run, const std::vector<std::string>& events) {
+    std::vector<Figure> figures;
+    if (events.empty()) {
+        figures.push_back(gemm_figure(run));
+        // The GEMM figure has its own peaks as ceilings.
+        if (run.plan.kind != PlanKind::Gemm) figures.push_back(peak_figure(run));
+    }
+    const Analysis analysis = analyse(run);
+    const std::vector<FunctionCost> costs = function_costs(run);
+    const std::vector<std::string> costed = events_of(costs);
+    const std::vector<std::uint32_t> foreign = events_on_foreign_code(run);
+    for (const std::uint32_t event :
+         events.empty() ? events_worth_plotting(run, analysis) : events_named(run, events)) {
+        if (std::ranges::count(costed, run.events[event].name) > 0)
+            figures.push_back(cost_figure(run, costs, run.events[event].name));
+        if (std::ranges::binary_search(foreign, event)) figures.push_back(executed_figure(run, event));
+        figures.push_back(event_figure(run, analysis, event));
+    }
+    std::erase_if(figures, [](const Figure& figure) { return figure.panels.empty(); });
+    if (figures.empty())
+        throw Error(run.samples.empty()
+                        ? "The run has nothing to plot."
+                        : "No event of the scan counts floating-point work. Choose the events to plot.");
+    return figures;
 }
 
 }  // namespace floplab

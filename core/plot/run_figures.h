@@ -1,16 +1,42 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
-#include "core/model/run.h"
-#include "core/plot/figure.h"
+#include "core/plot/tracks.h"
 
 namespace floplab {
 
-// Every figure that a run of any kind has. It analyses the run, which takes a while; any thread may call.
-// `events` are names or globs. Without any, a scan's events that ignore floating-point work are left out.
-// Throws Error if there is nothing to plot.
+struct Analysis;
+struct Judgement;
+
+// One for each type of core.
+std::span<const Judgement> judgements_of(const Analysis& analysis, std::uint32_t event);
+
+// An event's counts, with its verdict below them and the measurement behind a bad one pointed out.
+Figure event_figure(const Run& run, const Analysis& analysis, std::uint32_t event);
+
+// Those that have samples, worst first, but for a scan's events that ignore floating-point work.
+std::vector<std::uint32_t> events_worth_plotting(const Run& run, const Analysis& analysis);
+
+struct NamedRun {
+    const std::string& name;
+    const Run& run;
+    const Analysis& analysis;
+};
+
+struct Overlay {
+    std::vector<Track> tracks;  // owned by the runs' names
+    std::string origin;
+};
+
+// One event in several runs. All are set against one prediction, from the run in which the event fared best,
+// so that a counter that has died reads 0 of it.
+Overlay overlay_of(const std::vector<NamedRun>& runs, const std::string& event, Expected expected);
+
+// Every figure that a run of any kind has, or those of the events with these names or globs. It analyses the
+// run, which takes a while; any thread may call. Throws Error if there is nothing to plot.
 std::vector<Figure> all_figures(const Run& run, const std::vector<std::string>& events = {});
 
 }  // namespace floplab

@@ -1,11 +1,93 @@
 #include "ui/charts/picture.h"
 
+#include <QBuffer>
+#include <QGuiApplication>
+#include <QPainter>
+#include <QTimer>
+
 #include "core/model/error.h"
+#include "ui/charts/canvas.h"
+#include "ui/widgets/parts.h"
 
 namespace floplab {
+namespace {
 
-Pictures draw_pictures(const std::vector<Figure>&) { return {}; }
-void draw_pictures(std::vector<Figure>, QObject*, std::function<void(Pictures)> done) { done({}); }
-void write_png(const Pictures&, const std::filesystem::path&, Existing) { throw Error("Nothing to plot."); }
+constexpr double kWidth = 900, kHeight = 600;
+constexpr int kDotsPerMetre = 11811;  // 300 an inch
+// Many programs refuse to open a larger picture.
+constexpr int kLongestSide = 32000;
+
+std::size_t columns_for(std::size_t pictures) {
+    return pictures == 1 ? 1 : pictures <= 8 ? 2 : pictures <= 60 ? 3 : 6;
+}
+
+QImage picture_of(const Figure& figure, std::size_t among) {
+    const double scale = among <= 8 ? 2 : among <= 60 ? 4.0 / 3 : 1;
+    Canvas canvas(QGuiApplication::font());
+    const Drawing drawing = lay_out(figure, canvas.sheet(kWidth, kHeight, true));
+    QImage image(qRound(drawing.width * scale), qRound(drawing.height * scale), QImage::Format_RGB32);
+    image.setDevicePixelRatio(scale);
+    image.fill(Qt::white);
+    QPainter painter(&image);
+    canvas.paint(drawing, false, painter);
+    painter.end();
+    image.setText("Title", qt_text(figure.title));
+    image.setText("Source", qt_text(figure.origin));
+    return image;
+}
+
+QImage side_by_side(const Pictures& pictures) {
+    const std::size_t columns = columns_for(pictures.size());
+    std::vector<int> tops{0};
+    for (std::size_t i = 0; i < pictures.size(); ++i) {
+        if (i % columns == 0) tops.push_back(0);
+        tops.back() = std::max(tops.back(), tops[i / columns] + pictures[i].height());
+    }
+    const int width = pictures[0].width();
+    QImage sheet;
+    if (tops.back() <= kLongestSide) sheet = QImage(width * int(columns), tops.back(), QImage::Format_RGB888);
+    if (sheet.isNull())
+        throw Error(std::to_string(pictures.size()) +
+                    " plots are too many for one picture. Choose some events.");
+    sheet.fill(Qt::white);
+    QPainter painter(&sheet);
+    for (std::size_t i = 0; i < pictures.size(); ++i)
+        painter.drawImage(QRect(QPoint(width * int(i % columns), tops[i / columns]), pictures[i].size()),
+                          pictures[i]);
+    painter.end();
+    return sheet;
+}
+
+}  // namespace
+
+Pictures draw_pictures(const std::vector<Figure>& figures) {
+    Pictures pictures;
+    for (const Figure& figure : figures) pictures.push_back(picture_of(figure, figures.size()));
+    return pictures;
+}
+
+void draw_pictures(std::vector<Figure> figures, QObject* context, std::function<void(Pictures)> done) {
+    auto* timer = new QTimer(context);
+    QObject::connect(
+        timer, &QTimer::timeout, timer,
+        [timer, all = std::move(figures), finish = std::move(done), pictures = Pictures()]() mutable {
+            if (pictures.size() < all.size())
+                return pictures.push_back(picture_of(all[pictures.size()], all.size()));
+            timer->stop();
+            timer->deleteLater();
+            finish(std::move(pictures));
+        });
+    timer->start(1);
+}
+
+void write_png(const Pictures& pictures, const std::filesystem::path& file, Existing existing) {
+    if (pictures.empty()) throw Error("There is nothing to plot yet.");
+    QImage image = pictures.size() == 1 ? pictures[0] : side_by_side(pictures);
+    image.setDotsPerMeterX(kDotsPerMetre);
+    image.setDotsPerMeterY(kDotsPerMetre);
+    QBuffer bytes;
+    if (!image.save(&bytes, "PNG")) throw Error("The picture could not be encoded as PNG.");
+    write_file(file, existing, std::string_view(bytes.data().constData(), std::size_t(bytes.data().size())));
+}
 
 }  // namespace floplab

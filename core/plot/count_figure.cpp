@@ -1,0 +1,331 @@
+#include "core/plot/count_figure.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/model/text.h"
+#include "core/plot/grouping.h"
+#include "core/plot/thinning.h"
+
+namespace floplab {
+namespace {
+
+using Chosen = std::vector<const Track*>;
+
+constexpr std::size_t kMostKernelsAgainstSize = 6;
+constexpr std::size_t kMostNotes = 4;
+
+// Probes lead, since they show best what an event counts; controls, which should read 0, come last.
+auto order_of(const std::string& kernel) {
+    static constexpr std::string_view kFamilies[] = {"probe", "chain", "stream", "", "control"};
+    std::vector<std::string> words = split(kernel, "/");
+    words.resize(3);
+    const auto family = std::ranges::find(kFamilies, words[0]);
+    const auto operation = named<Operation>(words[1]);
+    return std::tuple(family == std::end(kFamilies) ? 3 : family - kFamilies,
+                      words[1].empty() ? "" : words[0], operation ? int(*operation) : 99, words[1],
+                      named<Width>(words[2]), kernel);
+}
+
+std::vector<std::string> kernels_in(const Chosen& tracks) {
+    std::set<std::string_view> distinct;
+    for (const Track* track : tracks) distinct.insert(track->kernel);
+    std::set<decltype(order_of(""))> ordered;
+    for (const std::string_view kernel : distinct) ordered.insert(order_of(std::string(kernel)));
+    std::vector<std::string> kernels;
+    for (const auto& order : ordered) kernels.push_back(std::get<5>(order));
+    return kernels;
+}
+
+// `one_family` leaves room to name the groups within it.
+Category category_of(const std::string& kernel, bool one_family) {
+    const std::size_t first = kernel.find('/'), last = kernel.rfind('/');
+    if (first == std::string::npos) return {kernel, "other", kernel};
+    if (first != last && (one_family || kernel.starts_with("probe/")))
+        return {kernel, kernel.substr(first + 1, last - first - 1), kernel.substr(last + 1)};
+    return {kernel, kernel.substr(0, first), kernel.substr(first + 1)};
+}
+
+bool same_dots(const Track& a, const Track& b, Track::Part part) {
+    return std::ranges::equal(*a.parts[part], *b.parts[part],
+                              [](const Dot& p, const Dot& q) { return p.x == q.x && p.y == q.y; });
+}
+
+bool coincide(const Track& a, const Track& b) {
+    return a.owner == b.owner && a.kernel == b.kernel && same_dots(a, b, Track::kRaw) &&
+           same_dots(a, b, Track::kExpected) && same_dots(a, b, Track::kPredicted);
+}
+
+std::string place_text(const Landmark& place) {
+    return fmt::format(
+        "{}{}, n = {}", place.kernel,
+        place.precision == Precision::None ? "" : fmt::format(", {}", name_of(place.precision)),
+        number_text(double(place.n)));
+}
+
+struct Builder {
+    Chosen tracks;
+    std::vector<std::string> owners;
+    const Picks& picks;
+    Track::Part ratio;
+    std::string expected_name;
+    Figure& figure;
+
+    std::string with_owner(const Track& track, const std::string& name) const {
+        return owners.size() > 1 ? track.owner + ": " + name : name;
+    }
+
+    void against_size() {
+        std::vector<Chosen> groups;
+        for (const Track* track : tracks) {
+            const auto group =
+                std::ranges::find_if(groups, [&](auto& known) { return coincide(*known[0], *track); });
+            (group == groups.end() ? groups.emplace_back() : *group).push_back(track);
+        }
+        for (std::size_t i = 0; i < groups.size(); ++i) {
+            const Track& track = *groups[i][0];
+            std::vector<std::string> precisions;
+            std::ranges::sort(groups[i], {}, &Track::precision);
+            for (const Track* member : groups[i])
+                if (member->precision != Precision::None) precisions.emplace_back(name_of(member->precision));
+            const std::string name = with_owner(
+                track, track.kernel + (precisions.empty() ? "" : " (" + joined(precisions, " = ") + ")"));
+            figure.panels[0].series.push_back({name, Look::Marks, int(i), track.parts[Track::kRaw]});
+            figure.panels[1].series.push_back({name, Look::Marks, int(i), track.parts[ratio]});
+
+            // A curve that several series share takes the colour of none of them.
+            const auto add_curve = [&](Track::Part part, const std::string& curve, Look look) {
+                const auto shares = [&](const Chosen& other) { return same_dots(*other[0], track, part); };
+                if (track.parts[part]->empty() || std::any_of(groups.begin(), groups.begin() + i, shares))
+                    return;
+                const int style =
+                    std::any_of(groups.begin() + i + 1, groups.end(), shares) ? kNeutral : int(i);
+                figure.panels[0].series.push_back({curve, look, style, track.parts[part], true});
+            };
+            add_curve(Track::kExpected, expected_name, Look::Dashed);
+            // Where the two curves are one, a solid line would hide the dashes.
+            if (!same_as_expected(track)) add_curve(Track::kPredicted, "predicted", Look::Solid);
+        }
+        figure.x = {"Size n", picks.log_x.value_or(sizes_span_decades())};
+        if (picks.flagged && std::ranges::count(tracks, picks.flagged->kernel, &Track::kernel))
+            figure.flagged = double(picks.flagged->n);
+    }
+
+    static bool same_as_expected(const Track& track) {
+        return std::ranges::equal(
+            *track.parts[Track::kPredicted], *track.parts[Track::kExpected],
+            [](const Dot& p, const Dot& q) { return std::abs(p.y - q.y) <= 1e-9 * q.y; });
+    }
+
+    bool sizes_span_decades() const {
+        Extent middles, largest;
+        for (const Track* track : tracks) {
+            const Dots& dots = *track->parts[Track::kRaw];
+            if (dots.empty()) continue;
+            middles.add(dots[(dots.size() - 1) / 2].x);
+            largest.add(dots.back().x);
+        }
+        return !largest.empty() && largest.high >= 8 * middles.least_positive && largest.high >= 256;
+    }
+
+    void side_by_side(const std::vector<std::string>& kernels) {
+        const auto family = [](const std::string& kernel) { return kernel.substr(0, kernel.find('/')); };
+        std::map<std::string_view, std::pair<double, Extent>> slots;  // each kernel's number and sizes
+        for (const std::string& kernel : kernels) {
+            slots[kernel].first = double(figure.categories.size());
+            figure.categories.push_back(
+                category_of(kernel, family(kernels.front()) == family(kernels.back())));
+        }
+        std::map<std::pair<std::size_t, Precision>, Chosen> groups;
+        for (const Track* track : tracks) {
+            const Dots& raw = *track->parts[Track::kRaw];
+            if (raw.empty()) continue;
+            for (const double n : {raw.front().x, raw.back().x})
+                slots[track->kernel].second.add(std::log1p(n));
+            groups[{index_in(owners, track->owner), track->precision}].push_back(track);
+        }
+        // Within a kernel's slot, size grows from left to right.
+        const auto x_of = [](const std::pair<double, Extent>& slot, double n) {
+            const auto& [number, sizes] = slot;
+            if (sizes.high <= sizes.low) return number + 0.5;
+            return number + 0.2 +
+                   0.6 * std::clamp((std::log1p(n) - sizes.low) / (sizes.high - sizes.low), 0.0, 1.0);
+        };
+        const auto gathered = [&](const Chosen& members, Track::Part part) {
+            auto dots = std::make_shared<Dots>();
+            for (const Track* track : members) {
+                const Dots& all = *track->parts[part];
+                if (all.empty()) continue;
+                const auto& slot = slots[track->kernel];
+                for (const Dot& dot :
+                     thinned(all, Scale({all.front().x, all.back().x}, false, 0, 32), 1, 128))
+                    dots->push_back({x_of(slot, dot.x), dot.y, dot.sample});
+            }
+            std::ranges::sort(*dots, {}, &Dot::x);
+            return dots;
+        };
+
+        const bool predicted = ratio == Track::kRawByPredicted;
+        const auto levels = gathered(tracks, predicted ? Track::kPredicted : Track::kExpected);
+        if (!levels->empty())
+            figure.panels[0].series.push_back(
+                {predicted ? "predicted" : expected_name, Look::Levels, kNeutral, levels, true});
+        int count = 0;
+        for (const auto& [key, members] : groups) {
+            static constexpr int kStyles[] = {2, 1, 0, 4, 5, 3};  // by precision, the same for every event
+            const int style = owners.size() > 1 ? count++ : kStyles[int(key.second)];
+            const std::string name =
+                with_owner(*members[0],
+                           std::string(key.second == Precision::None ? "no precision" : name_of(key.second)));
+            figure.panels[0].series.push_back({name, Look::Marks, style, gathered(members, Track::kRaw)});
+            figure.panels[1].series.push_back({name, Look::Marks, style, gathered(members, ratio)});
+        }
+        figure.x.title = "Kernel";
+        if (picks.flagged && slots.contains(picks.flagged->kernel))
+            figure.flagged = x_of(slots[picks.flagged->kernel], double(picks.flagged->n));
+    }
+
+    // Whether a linear axis would squash some series against its foot.
+    bool counts_span_decades() const {
+        Extent tops;
+        for (const Track* track : tracks)
+            for (const Track::Part part : {Track::kRaw, Track::kExpected})
+                if (!track->parts[part]->empty()) tops.add(track->parts[part]->back().y);
+        return figure.x.log || !figure.categories.empty() || tops.high > 30 * tops.least_positive;
+    }
+
+    void add_trouble_note(Trouble Track::* kind, std::string_view what) {
+        std::size_t samples = 0;
+        const Track* first = nullptr;
+        for (const Track* track : tracks) {
+            samples += (track->*kind).samples;
+            if (!first && samples > 0) first = track;
+        }
+        if (!first) return;
+        std::string reason = (first->*kind).first;
+        if (reason.ends_with('.')) reason.pop_back();
+        figure.notes.push_back(fmt::format("{} in {} sample{}, first in {}: {}.", what,
+                                           number_text(double(samples)), samples == 1 ? "" : "s",
+                                           place_text({first->kernel, first->precision, (first->*kind).n}),
+                                           reason));
+    }
+
+    void add_notes() {
+        add_trouble_note(&Track::wrong, "WRONG RESULT");
+        add_trouble_note(&Track::unmeasured, "Nothing was measured");
+        std::vector<std::string> remarks;
+        for (const Track* track : tracks) {
+            if (!track->note.empty()) index_in(remarks, track->note);
+            if (track->traced)
+                index_in<std::string>(remarks, "without a formula, what the tracer saw is expected");
+            if (track->nominal)
+                index_in<std::string>(remarks, "a library may execute more than is nominally expected");
+            if (remarks.size() >= kMostNotes) break;
+        }
+        if (!remarks.empty()) figure.notes.push_back("Note: " + joined(remarks, "; ") + ".");
+    }
+};
+
+}  // namespace
+
+CountFigure count_figure(std::span<const Track> tracks, const Picks& picks) {
+    CountFigure made;
+    Chosen chosen;
+    std::vector<std::string> owners;
+    std::set<Expected> expectations;
+    for (const Track& track : tracks) {
+        index_in(owners, track.owner);
+        const bool family = picks.kernel.empty() || picks.kernel.ends_with('/');
+        if (family ? !track.kernel.starts_with(picks.kernel) : track.kernel != picks.kernel) continue;
+        if (picks.precision && track.precision != *picks.precision) continue;
+        chosen.push_back(&track);
+        expectations.insert(track.expected);
+        made.predicted |= !track.parts[Track::kRawByPredicted]->empty();
+    }
+    const std::vector<std::string> kernels = kernels_in(chosen);
+    const bool many = kernels.size() > kMostKernelsAgainstSize;
+    if (made.predicted) made.divisor = picks.divisor.value_or(many ? Divisor::Predicted : Divisor::Expected);
+    const bool by_predicted = made.divisor == Divisor::Predicted;
+    const Expected expected = expectations.size() == 1 ? *expectations.begin() : Expected::Automatic;
+
+    Figure& figure = made.figure;
+    figure.title = owners.size() > 3 ? fmt::format("{} and {} more events", owners[0], owners.size() - 1)
+                                     : joined(owners, ", ");
+    figure.panels = {{{"Raw count"}, {}, false, "Nothing was measured here."},
+                     {{by_predicted ? "Raw / predicted" : "Raw / expected"},
+                      {},
+                      true,
+                      fmt::format("Nothing to divide by: no {} are expected.",
+                                  plural_of(expected == Expected::Automatic ? Expected::Flops : expected))}};
+    Builder builder{chosen,
+                    owners,
+                    picks,
+                    by_predicted ? Track::kRawByPredicted : Track::kRawByExpected,
+                    fmt::format("expected {}", plural_of(expected)),
+                    figure};
+    builder.add_notes();
+    std::erase_if(builder.tracks, [](const Track* track) { return track->parts[Track::kRaw]->empty(); });
+    if (builder.tracks.empty()) figure.panels[1].empty.clear();
+    if (many)
+        builder.side_by_side(kernels);
+    else
+        builder.against_size();
+    figure.panels[0].y.log = picks.log_y.value_or(builder.counts_span_decades());
+    if (figure.flagged) figure.flag = place_text(*picks.flagged);
+    return made;
+}
+
+std::vector<std::string> kernels_of(std::span<const Track> tracks) {
+    Chosen all;
+    for (const Track& track : tracks) all.push_back(&track);
+    return kernels_in(all);
+}
+
+std::vector<std::string> sample_lines(const Run& run, std::uint32_t index, const Tracks& tracks,
+                                      const Prediction& predict, bool odd) {
+    const Sample& sample = run.samples[index];
+    const Trial& trial = run.trial_of(sample);
+    const Point& point = run.point_of(sample);
+    const std::string& event = run.events[sample.event].name;
+    std::vector<std::string> lines{place_text({point.kernel, point.precision, point.n})};
+    if (tracks.events().size() > 1) lines.push_back(event);
+    const double raw = double(sample.raw);
+    lines.push_back("Raw count: " + (raw < 1e15 ? number_text(raw) : std::to_string(sample.raw)));
+    const auto add_reference = [&](std::string_view name, std::optional<double> value) {
+        if (!value) return;
+        lines.push_back(fmt::format("{}: {}", name, number_text(*value)));
+        if (*value > 0) lines.back() += ", ratio " + number_text(raw / *value);
+    };
+    if (const auto track = std::ranges::find(tracks.all(), event, &Track::owner); track != tracks.all().end())
+        add_reference(fmt::format("Expected {}", plural_of(track->expected)),
+                      expected_count(point, track->expected));
+    if (predict) add_reference("Predicted", predict(sample));
+    if (odd) {
+        lines.push_back(fmt::format("Repeat {}", sample.repeat));
+        if (trial.cpu >= 0) lines.back() += fmt::format(" on CPU {}", trial.cpu);
+        if (run.hosts.size() > 1) lines.back() += " of " + run.hosts[trial.host].name;
+        lines.back() += "; others here differ";
+    }
+    if (!trial.wrong.empty()) lines.push_back("Wrong result: " + trial.wrong);
+    return lines;
+}
+
+std::string cpus_text(const Run& run) {
+    std::vector<std::string> cpus;
+    for (const Host& host : run.hosts) index_in(cpus, host.cpu.empty() ? "unknown CPU" : host.cpu);
+    return joined(cpus, ", ");
+}
+
+std::string origin_of(const Run& run, std::span<const std::uint32_t> events) {
+    std::vector<std::string> sources;
+    for (const std::uint32_t event : events)
+        if (event < run.events.size())
+            for (const Host& host : run.hosts)
+                index_in(sources, source_label(run.events[event].source, host));
+    return (sources.empty() ? run.sources_label() : joined(sources, ", ")) + " · " + cpus_text(run);
+}
+
+}  // namespace floplab

@@ -1,0 +1,141 @@
+#include "core/plot/rate_figures.h"
+
+#include <fmt/core.h>
+
+#include "core/analysis/gemm_table.h"
+#include "core/analysis/spread.h"
+#include "core/model/text.h"
+#include "core/plot/count_figure.h"
+#include "core/plot/grouping.h"
+
+namespace floplab {
+namespace {
+
+constexpr std::size_t kMostSizeTicks = 16;
+constexpr char kWhiskers[] = "Medians, with whiskers from the slowest repeat to the fastest.";
+
+std::string counted(int count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string on_host(const Run& run, int host) {
+    return run.hosts.size() > 1 && std::size_t(host) < run.hosts.size() ? " on " + run.hosts[host].name : "";
+}
+
+std::string timed_on(const Run& run) { return "Wall-clock time · " + cpus_text(run); }
+
+struct GemmPanel {
+    std::map<std::size_t, Dots> lines;
+    std::map<double, std::string> ceilings;
+};
+
+void add_left_out(std::string_view why, const std::vector<std::string>& backends, Figure& figure) {
+    if (!backends.empty()) figure.notes.push_back(fmt::format("{}: {}.", why, joined(backends, ", ")));
+}
+
+}  // namespace
+
+Figure gemm_figure(const Run& run, std::optional<Precision> only) {
+    Figure figure{"GEMM: C = A·B and D = Bᵀ·Aᵀ", timed_on(run), {"Matrix size n"}};
+    std::map<Precision, GemmPanel> panels;
+    std::vector<std::string> names, wrong, failed;
+    std::set<double> sizes;
+    for (const GemmResult& result : run.gemms) {
+        const auto rate = rate_of(result);
+        // Numbered before the filter, so that a back end keeps its colour whichever precision is picked.
+        const std::string threads = result.threads > 0 ? ", " + counted(result.threads, "thread") : "";
+        const std::size_t style =
+            rate ? index_in(names, result.backend + threads + on_host(run, result.host)) : 0;
+        if (only && result.precision != *only) continue;
+        if (!rate) {
+            index_in(result.wrong.empty() ? failed : wrong,
+                     fmt::format("{} in {}", result.backend, name_of(result.precision)));
+            continue;
+        }
+        GemmPanel& panel = panels[result.precision];
+        sizes.insert(double(result.n));
+        for (const double gflops : {rate->lowest, rate->median, rate->highest})
+            panel.lines[style].push_back({double(result.n), gflops});
+        if (const auto ceiling = ceiling_of(run, result))
+            panel.ceilings.try_emplace(
+                *ceiling, fmt::format("peak on {}: {:.4g}", counted(result.threads, "thread"), *ceiling));
+    }
+    add_left_out("WRONG RESULTS, not plotted", wrong, figure);
+    add_left_out("Not measured at some or all sizes", failed, figure);
+    if (panels.empty()) {
+        if (!run.gemms.empty()) figure.panels.push_back({{"GFLOP/s"}, {}, false, "No rate was measured."});
+        return figure;
+    }
+    figure.notes.emplace_back(kWhiskers);
+    figure.x.log = *sizes.rbegin() >= 8 * *std::next(sizes.begin(), std::ptrdiff_t(sizes.size() / 4));
+    if (sizes.size() <= kMostSizeTicks) figure.x.ticks.assign(sizes.begin(), sizes.end());
+    for (auto& [precision, gathered] : panels) {
+        Panel& panel = figure.panels.emplace_back(Panel{{fmt::format("GFLOP/s, {}", name_of(precision))}});
+        Extent tops;
+        for (auto& [style, dots] : gathered.lines) {
+            tops.add(std::ranges::max(dots, {}, &Dot::y).y);
+            panel.series.push_back({names[style], Look::Joined, int(style), ordered_dots(std::move(dots))});
+        }
+        for (const auto& [gflops, caption] : gathered.ceilings)
+            panel.series.push_back({"measured peak", Look::Dashed, kNeutral,
+                                    ordered_dots({{*sizes.begin(), gflops}, {*sizes.rbegin(), gflops}}), true,
+                                    caption});
+        panel.y.log = tops.high > 30 * tops.least_positive;
+    }
+    return figure;
+}
+
+std::string gemm_headline(const Run& run) {
+    // The widest precision that has a rate, and the best rate in it.
+    const auto merit = [](const GemmResult& result) {
+        const auto rate = rate_of(result);
+        return std::tuple(rate.has_value(), result.precision, rate ? rate->median : 0);
+    };
+    const auto best = std::ranges::max_element(run.gemms, {}, merit);
+    if (best == run.gemms.end() || !rate_of(*best)) return {};
+    return fmt::format("Fastest in {}: {}, {:.4g} GFLOP/s at n = {}.", name_of(best->precision),
+                       best->backend, rate_of(*best)->median, best->n);
+}
+
+std::string peak_headline(const Run& run) {
+    std::map<int, double> by_cores;
+    for (const PeakResult& peak : run.peaks)
+        if (const auto spread = spread_of(peak.gflops); spread && peak.precision == Precision::Double)
+            by_cores[peak.cores] = std::max(by_cores[peak.cores], spread->median);
+    std::vector<std::string> rates;
+    for (const auto& [cores, gflops] : by_cores)
+        rates.push_back(fmt::format("{:.4g} GFLOP/s on {}", gflops, counted(cores, "core")));
+    return rates.empty() ? "" : "In double precision: " + joined(rates, ", ") + ".";
+}
+
+Figure peak_figure(const Run& run) {
+    Figure figure{"Peak floating-point rate", timed_on(run)};
+    std::map<std::pair<Precision, Width>, double> slots;
+    for (const PeakResult& peak : run.peaks)
+        if (!peak.gflops.empty()) slots[{peak.precision, peak.width}];
+    for (auto& [kind, slot] : slots) {
+        slot = double(figure.categories.size());
+        const std::string precision(name_of(kind.first));
+        const bool named = kind.second == Width::Scalar || kind.second == Width::Sve;
+        const std::string width = std::string(name_of(kind.second)) + (named ? "" : "-bit");
+        figure.categories.push_back({width + " " + precision, precision, width});
+    }
+    std::map<int, std::map<int, Dots>> by_cores;
+    std::vector<std::string> names;
+    for (const PeakResult& peak : run.peaks) {
+        const std::string mix = peak.mix == "fma"       ? "FMA alone"
+                                : peak.mix == "fma+add" ? "FMA with adds"
+                                                        : peak.mix;
+        for (const double gflops : peak.gflops)
+            by_cores[peak.cores][int(index_in(names, mix + on_host(run, peak.host)))].push_back(
+                {slots[{peak.precision, peak.width}], gflops});
+    }
+    for (auto& [cores, bars] : by_cores)
+        figure.panels.push_back({{"GFLOP/s, " + counted(cores, "core")}, bars_of(std::move(bars), names)});
+    figure.notes.emplace_back(kWhiskers);
+    if (std::ranges::any_of(run.peaks, [](const PeakResult& peak) { return peak.gflops.empty(); }))
+        figure.notes.emplace_back("What this CPU cannot run has no bar.");
+    return figure;
+}
+
+}  // namespace floplab

@@ -1,0 +1,43 @@
+#include "core/plot/thinning.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace floplab {
+
+std::span<const Dot> dots_between(const Dots& dots, double low, double high, std::size_t beyond) {
+    const std::size_t first = std::ranges::lower_bound(dots, low, {}, &Dot::x) - dots.begin();
+    const std::size_t last = std::ranges::upper_bound(dots, high, {}, &Dot::x) - dots.begin();
+    return {dots.begin() + (first - std::min(first, beyond)),
+            dots.begin() + std::min(dots.size(), std::max(first, last) + beyond)};
+}
+
+Dots thinned(std::span<const Dot> dots, const Scale& x, double column_width, std::size_t few) {
+    if (dots.size() <= std::max<std::size_t>(few, 2)) return {dots.begin(), dots.end()};
+    Dots kept{dots.front()};
+    const auto end = dots.end() - 1;
+    for (auto first = dots.begin() + 1; first != end;) {
+        const double edge = x.value((std::floor(x.pixel(first->x) / column_width) + 1) * column_width);
+        const auto last = std::ranges::lower_bound(first + 1, end, edge, {}, &Dot::x);
+        const auto [lowest, highest] = std::ranges::minmax_element(first, last, {}, &Dot::y);
+        kept.push_back(*std::min(lowest, highest));
+        if (lowest->y != highest->y) kept.push_back(*std::max(lowest, highest));
+        first = last;
+    }
+    kept.push_back(dots.back());
+    return kept;
+}
+
+std::vector<Whisker> whiskers_of(std::span<const Dot> dots) {
+    std::vector<Whisker> whiskers;
+    for (auto first = dots.begin(); first != dots.end();) {
+        const auto last = std::ranges::upper_bound(first, dots.end(), first->x, {}, &Dot::x);
+        std::vector<double> repeats;
+        for (auto dot = first; dot != last; ++dot) repeats.push_back(dot->y);
+        whiskers.push_back({*spread_of(std::move(repeats)), first->x});
+        first = last;
+    }
+    return whiskers;
+}
+
+}  // namespace floplab

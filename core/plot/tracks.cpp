@@ -1,0 +1,115 @@
+#include "core/plot/tracks.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/model/text.h"
+
+namespace floplab {
+namespace {
+
+static_assert(int(Expected::Fma) == int(Operation::Fma), "The first values are the basic operations.");
+
+Expected natural_for(const Event& event) {
+    if (event.source != "tracer") return Expected::Flops;
+    const auto operation = named<Operation>(lower_case(event.name.substr(event.name.rfind(':') + 1)));
+    return operation && is_basic(*operation) ? static_cast<Expected>(*operation) : Expected::Flops;
+}
+
+std::pair<double, double> place_of(const Dot& dot) { return {dot.x, dot.y}; }
+
+void add_dot(Dots& dots, const Dot& dot) {
+    if (dots.empty() || place_of(dots.back()) != place_of(dot)) dots.push_back(dot);
+}
+
+// The first `ordered` dots are in order already. The rest mostly belong after them.
+void restore_order(Dots& dots, std::size_t ordered) {
+    const auto fresh = dots.begin() + std::ptrdiff_t(ordered);
+    if (fresh == dots.end()) return;
+    if (!std::ranges::is_sorted(fresh, dots.end(), {}, place_of))
+        std::ranges::sort(fresh, dots.end(), {}, place_of);
+    const auto first = std::ranges::lower_bound(dots.begin(), fresh, place_of(*fresh), {}, place_of);
+    std::ranges::inplace_merge(first, fresh, dots.end(), {}, place_of);
+    dots.erase(std::ranges::unique(first, dots.end(), {}, place_of).begin(), dots.end());
+}
+
+void add_trouble(Trouble& trouble, const std::string& reason, std::uint64_t n) {
+    if (!reason.empty() && trouble.samples++ == 0) trouble = {1, reason, n};
+}
+
+void add_sample(const Run& run, std::uint32_t index, const Prediction& predict, Track& track) {
+    const Sample& sample = run.samples[index];
+    const Trial& trial = run.trial_of(sample);
+    const Point& point = run.points[trial.point];
+    add_trouble(track.unmeasured, trial.failure, point.n);
+    add_trouble(track.wrong, trial.wrong, point.n);
+    const auto count = run.count(sample);
+    if (!count) return;
+
+    const double n = double(point.n), raw = double(*count);
+    add_dot(*track.parts[Track::kRaw], {n, raw, index});
+    const auto set_against = [&](double reference, Track::Part curve, Track::Part ratio) {
+        add_dot(*track.parts[curve], {n, reference, index});
+        if (reference > 0) add_dot(*track.parts[ratio], {n, raw / reference, index});
+    };
+    if (const auto expected = expected_count(point, track.expected))
+        set_against(double(*expected), Track::kExpected, Track::kRawByExpected);
+    if (const auto predicted = predict ? predict(sample) : std::nullopt;
+        predicted && std::isfinite(*predicted))
+        set_against(*predicted < 1e-6 ? 0 : *predicted, Track::kPredicted, Track::kRawByPredicted);
+}
+
+}  // namespace
+
+std::string_view plural_of(Expected expected) {
+    static constexpr std::string_view kNames[] = {"adds",         "subtracts", "multiplies", "divides",
+                                                  "square roots", "FMAs",      "FLOPs",      "count"};
+    return kNames[static_cast<std::size_t>(expected)];
+}
+
+std::optional<std::uint64_t> expected_count(const Point& point, Expected expected) {
+    const Work* work = point.reference();
+    if (!work) return std::nullopt;
+    return expected >= Expected::Flops ? work->flops() : work->elements(static_cast<Operation>(expected));
+}
+
+Tracks::Tracks(std::vector<std::uint32_t> events, Expected expected)
+    : events_(std::move(events)), seen_(events_.size()), expected_(expected) {}
+
+std::size_t Tracks::track_of(const Run& run, std::uint32_t event, const Point& point) {
+    const auto known = numbers_.find(std::tie(event, point.precision, point.kernel));
+    if (known != numbers_.end()) return known->second;
+    Track track{run.events[event].name, point.kernel, point.precision,
+                expected_ == Expected::Automatic ? natural_for(run.events[event]) : expected_};
+    for (auto& part : track.parts) part = std::make_shared<Dots>();
+    track.note = point.note;
+    track.traced = !point.expected && point.executed;
+    track.nominal = point.expected && point.foreign;
+    numbers_[{event, point.precision, point.kernel}] = tracks_.size();
+    tracks_.push_back(std::move(track));
+    return tracks_.size() - 1;
+}
+
+bool Tracks::read(const Run& run, const Prediction& predict, std::size_t limit) {
+    std::map<Dots*, std::size_t> ordered;  // how many dots each part that may have grown had before
+    bool all_seen = true;
+    for (std::size_t i = 0; i < events_.size(); ++i) {
+        if (events_[i] >= run.events.size()) continue;
+        const std::vector<std::uint32_t>& samples = run.samples_of(events_[i]);
+        Track* track = nullptr;
+        for (; seen_[i] < samples.size() && limit > 0; ++seen_[i], --limit) {
+            const Point& point = run.point_of(run.samples[samples[seen_[i]]]);
+            if (!track || track->precision != point.precision || track->kernel != point.kernel) {
+                const std::size_t number = track_of(run, events_[i], point);
+                track = &tracks_[number];
+                for (const auto& part : track->parts) ordered.try_emplace(part.get(), part->size());
+            }
+            add_sample(run, samples[seen_[i]], predict, *track);
+        }
+        all_seen &= seen_[i] >= samples.size();
+    }
+    for (const auto& [dots, count] : ordered) restore_order(*dots, count);
+    return all_seen;
+}
+
+}  // namespace floplab

@@ -1,0 +1,67 @@
+// The samples of some events as dots, gathered bit by bit while a run grows.
+#pragma once
+
+#include <array>
+#include <map>
+#include <tuple>
+
+#include "core/analysis/sample_table.h"
+#include "core/plot/figure.h"
+
+namespace floplab {
+
+// What counts are set against. Automatic is all FLOPs, but for a tracer event of one operation.
+enum class Expected : std::uint8_t { Add, Sub, Mul, Div, Sqrt, Fma, Flops, Automatic };
+
+// "adds", "FLOPs".
+std::string_view plural_of(Expected expected);
+
+// Something wrong with some of a track's samples.
+struct Trouble {
+    std::size_t samples = 0;
+    std::string first;  // the reason for the first of them
+    std::uint64_t n = 0;
+};
+
+// One event on one kernel in one precision, against size. Repeats that agree are one dot.
+struct Track {
+    enum Part { kRaw, kExpected, kPredicted, kRawByExpected, kRawByPredicted, kParts };
+
+    std::string owner;  // the event's name, or the run's where runs are compared
+    std::string kernel;
+    Precision precision = Precision::None;
+    Expected expected = Expected::Flops;
+    std::array<std::shared_ptr<Dots>, kParts> parts;
+    std::string note;
+    bool traced = false;   // it has no formula, so what the tracer saw is expected
+    bool nominal = false;  // its code may do more than its formula says
+    Trouble unmeasured, wrong;
+};
+
+class Tracks {
+public:
+    Tracks() = default;
+    Tracks(std::vector<std::uint32_t> events, Expected expected);
+
+    // Takes up to `limit` of the samples that it has not seen, and says whether it has now seen all. Every
+    // call is given the same run, or a later state of it.
+    bool read(const Run& run, const Prediction& predict, std::size_t limit = -1);
+
+    // In the order in which they first appeared.
+    const std::vector<Track>& all() const { return tracks_; }
+    const std::vector<std::uint32_t>& events() const { return events_; }
+
+private:
+    std::size_t track_of(const Run& run, std::uint32_t event, const Point& point);
+
+    std::vector<std::uint32_t> events_;
+    std::vector<std::size_t> seen_;  // for each of them
+    Expected expected_ = Expected::Automatic;
+    std::vector<Track> tracks_;
+    std::map<std::tuple<std::uint32_t, Precision, std::string>, std::size_t, std::less<>> numbers_;
+};
+
+// None if the point has neither a formula nor a trace.
+std::optional<std::uint64_t> expected_count(const Point& point, Expected expected);
+
+}  // namespace floplab

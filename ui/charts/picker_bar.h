@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QWidget>
+
+#include "core/plot/count_figure.h"
+
+class QCheckBox;
+class QComboBox;
+
+namespace floplab {
+
+// Above a figure of counts: which kernels and precisions it shows, against what, and on which axes.
+class PickerBar : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit PickerBar(QWidget* parent = nullptr);
+
+    // Offers what the tracks have, drops a pick that they lack, and makes their figure.
+    Figure figure_of(std::span<const Track> tracks, bool complete = true);
+    Expected expected() const;
+
+    void pick_kernel(const std::string& kernel);
+    // Widens the picks, if need be, so that the place shows.
+    void flag(std::optional<Landmark> place);
+    // Back to the choices that suit the data.
+    void reset();
+
+Q_SIGNALS:
+    // What is shown is to change.
+    void picked();
+    // The tracks must be read again first.
+    void expected_picked();
+
+private:
+    void offer(std::span<const Track> tracks, bool complete);
+
+    Picks picks_;
+    QComboBox *kernel_, *precision_, *expected_, *divisor_;
+    QCheckBox *log_x_, *log_y_;
+};
+
+}  // namespace floplab
