@@ -1,0 +1,47 @@
+#include "ui/pages/executed_page.h"
+
+#include <QPushButton>
+
+#include "core/analysis/analysis.h"
+#include "core/analysis/executed_table.h"
+#include "core/plot/cost_figures.h"
+#include "ui/charts/choice_box.h"
+#include "ui/charts/figure_view.h"
+#include "ui/widgets/parts.h"
+#include "ui/widgets/table_panel.h"
+
+namespace floplab {
+
+ExecutedPage::ExecutedPage(QWidget* parent)
+    : RunPage("nominal, executed and counted work", parent),
+      event_(choice_box("Event to plot", "The event whose counts are plotted", 22)),
+      table_(add_table("Nominal, executed, counted", "Each library, precision, size and event gets a row.")) {
+    view_->set_empty_text(
+        "Press Count the libraries to set three numbers side by side for each BLAS:\nthe nominal 2n³, what "
+        "the "
+        "tracer saw it execute, and what the ticked events counted.\nA sweep of your own kernel shows here "
+        "too.");
+    connect(add_start_button("Count the libraries",
+                             "Trace and count the GEMM of each installed BLAS, on one thread"),
+            &QPushButton::clicked, this, [this] { Q_EMIT start_requested(*plan()); });
+    add_control(event_);
+    connect(event_, &QComboBox::activated, this, &ExecutedPage::refresh_soon);
+}
+
+bool ExecutedPage::has_results(const Run& run) const {
+    return std::ranges::any_of(run.points, &Point::foreign);
+}
+
+void ExecutedPage::refresh() {
+    ChoiceList events;
+    for (const std::uint32_t event : events_on_foreign_code(run()))
+        events.emplace_back(qt_text(run().events[event].name), event);
+    set_choices(*event_, events, event_->currentData());
+    event_->setVisible(events.size() > 1);
+    const auto event = run().find_event(event_->currentText().toStdString());
+    set_figure(event ? executed_figure(run(), *event) : Figure());
+    table_->set_table(executed_table(run(), analysis() ? prediction(run(), *analysis()) : Prediction()));
+    set_headline(event ? "Counts are judged against what was executed, never against the nominal work." : "");
+}
+
+}  // namespace floplab
