@@ -2,6 +2,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set(instruction_set x86)
   find_package(zydis REQUIRED)
   target_link_libraries(floplab_core PRIVATE Zydis::Zydis)
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  set(instruction_set aarch64)
 endif()
 
 target_sources(floplab_core PRIVATE tracer_source.cpp)

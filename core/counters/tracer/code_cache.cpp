@@ -15,10 +15,6 @@ constexpr std::size_t kSourceBytes = 15, kTranslatedBytes = 256;
 
 std::uint16_t slot_of(Address address) { return static_cast<std::uint16_t>(address); }
 
-void publish(std::uint8_t* begin, std::uint8_t* end) {
-    __builtin___clear_cache(reinterpret_cast<char*>(begin), reinterpret_cast<char*>(end));
-}
-
 }  // namespace
 
 CodeCache::CodeCache(Follower& follower) {

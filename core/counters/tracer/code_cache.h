@@ -51,6 +51,11 @@ struct CodeWriter {
     }
 };
 
+// Makes code that was just written fit to run.
+inline void publish(std::uint8_t* begin, std::uint8_t* end) {
+    __builtin___clear_cache(reinterpret_cast<char*>(begin), reinterpret_cast<char*>(end));
+}
+
 // It must lie in zeroed memory from mmap, and never moves: translated code holds its addresses.
 class CodeCache {
 public:

@@ -39,7 +39,9 @@ void Follower::prepare() {
     // A trap or an exception ended the last call.
     const bool abandoned = std::exchange(state_, State::Running) != State::Idle;
     refusal_ = nullptr;
-    if (map_.refresh() || abandoned || cache_.outdated_block()) {
+    const unsigned vector_bytes = scalable_vector_bytes();
+    const bool resized = std::exchange(vector_bytes_, vector_bytes) != vector_bytes;
+    if (map_.refresh() || abandoned || resized || cache_.outdated_block()) {
         cache_.flush();
         cache_.tally.take_totals();
     }

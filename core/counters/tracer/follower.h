@@ -30,6 +30,7 @@ private:
     enum class State { Idle, Running, Returned };
     State state_ = State::Idle;
     const char* refusal_ = nullptr;
+    unsigned vector_bytes_ = 0;
     std::uint64_t idle_work_ = 0;  // spent since the last flush on blocks that did not run
 
     // The last function that started threads, and how many there were before.

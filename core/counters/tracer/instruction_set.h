@@ -13,6 +13,9 @@ struct Registers;
 extern const std::size_t kJumpBytes;
 extern const std::size_t kSystemCallBytes;
 
+// This thread's, in bytes, where the same code can run at several lengths; else 0.
+unsigned scalable_vector_bytes();
+
 // Writes the end of every gate chain, which takes exit 0, and then `to_follower` and `to_native`.
 void write_routines(CodeCache& cache);
 // Writes a counted copy of the block at the start of `extent`, and returns where that block ends.

@@ -8,6 +8,12 @@ namespace floplab::tracing {
 
 using Counter = std::uint64_t;
 
+// Within a block, the instructions under the same bits of an unchanged mask share one counter.
+struct MaskCounter {
+    unsigned bits = 0;
+    const Counter* counter = nullptr;
+};
+
 class Tally {
 public:
     Counter* new_counter() { return &counters_.push_back(0); }

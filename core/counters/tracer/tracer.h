@@ -15,4 +15,7 @@ Work trace(Call call);
 
 Source& tracer_source();
 
+// What one of the tracer's events reads for this work; none for any other name.
+std::optional<std::uint64_t> tracer_count(const std::string& event, const Work& work);
+
 }  // namespace floplab

@@ -38,7 +38,7 @@ Reading elements_of(Operation operation) {
     return [=](const Work& work) { return work.elements(operation); };
 }
 
-std::vector<Definition> definitions() {
+std::vector<Definition> define_events() {
     using enum Operation;
     const auto in = [](Precision precision) { return flops_with(&Term::precision, precision); };
     const auto at = [](Width width) { return flops_with(&Term::width, width); };
@@ -92,6 +92,19 @@ std::vector<Definition> definitions() {
     };
 }
 
+constexpr std::string_view kPrefix = "tracer::";
+
+const std::vector<Definition>& definitions() {
+    static const std::vector<Definition> all = define_events();
+    return all;
+}
+
+const Definition* definition_of(std::string_view event) {
+    if (!event.starts_with(kPrefix)) return nullptr;
+    const auto found = std::ranges::find(definitions(), event.substr(kPrefix.size()), &Definition::name);
+    return found == definitions().end() ? nullptr : &*found;
+}
+
 class TracerSet : public CounterSet {
 public:
     explicit TracerSet(std::vector<Reading> readings) : readings_(std::move(readings)) {}
@@ -108,34 +121,30 @@ private:
 class TracerSource : public Source {
 public:
     TracerSource() {
-        const std::vector<Definition> all = definitions();
-        for (const auto& [name, description, read] : all) {
-            events_.push_back({.name = "tracer::" + name,
+        for (const Definition& definition : definitions())
+            events_.push_back({.name = std::string(kPrefix) + definition.name,
                                .source = "tracer",
                                .group = "Tracer",
-                               .description = description,
+                               .description = definition.description,
                                .unavailable = tracer_unavailable(),
-                               .pass_size = static_cast<int>(all.size())});
-            readings_.push_back(read);
-        }
+                               .pass_size = static_cast<int>(definitions().size())});
     }
 
     const std::vector<Event>& events() override { return events_; }
 
     std::unique_ptr<CounterSet> open(const std::vector<std::string>& names) override {
+        if (const std::string reason = tracer_unavailable(); !reason.empty()) throw CannotCount(reason);
         std::vector<Reading> readings;
         for (const std::string& name : names) {
-            const auto event = std::ranges::find(events_, name, &Event::name);
-            if (event == events_.end()) throw CannotCount("the tracer has no event " + name);
-            if (!event->unavailable.empty()) throw CannotCount(event->unavailable);
-            readings.push_back(readings_[event - events_.begin()]);
+            const Definition* const definition = definition_of(name);
+            if (!definition) throw CannotCount("the tracer has no event " + name);
+            readings.push_back(definition->read);
         }
         return std::make_unique<TracerSet>(std::move(readings));
     }
 
 private:
     std::vector<Event> events_;
-    std::vector<Reading> readings_;
 };
 
 }  // namespace
@@ -143,6 +152,11 @@ private:
 Source& tracer_source() {
     static TracerSource source;
     return source;
+}
+
+std::optional<std::uint64_t> tracer_count(const std::string& event, const Work& work) {
+    const Definition* const definition = definition_of(event);
+    return definition ? std::optional(definition->read(work)) : std::nullopt;
 }
 
 }  // namespace floplab

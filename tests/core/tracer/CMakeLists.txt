@@ -9,7 +9,7 @@ endif()
 add_library(tracer_subjects OBJECT subjects.cpp ${instruction_set}/subjects.S ${instruction_set}/encodings.S)
 target_compile_options(tracer_subjects PRIVATE -O2 -fno-sanitize=all)
 
-floplab_add_tests(tracer following.cpp ${instruction_set}/oracle.cpp ${instruction_set}/random_program.cpp
+floplab_add_tests(tracer classifying.cpp following.cpp ${instruction_set}/oracle.cpp ${instruction_set}/random_program.cpp
                   ${instruction_set}/assembly.cpp)
 target_link_libraries(tracer_tests PRIVATE tracer_subjects ${CMAKE_DL_LIBS})
 

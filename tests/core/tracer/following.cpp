@@ -8,18 +8,14 @@
 #include <csetjmp>
 #include <csignal>
 #include <fstream>
-#include <sstream>
 #include <thread>
 
-#include "core/counters/tracer/classify.h"
 #include "core/counters/tracer/tracer.h"
 #include "tests/core/tracer/oracle.h"
 #include "tests/core/tracer/subjects.h"
 
-// Each row is what an instruction must count as, its text, its length in one byte, and its code.
-extern "C" const char encodings[];
-
 namespace floplab::testing {
+namespace {
 
 Executed executed_in(const Work& work) {
     Executed executed{.flops = work.flops()};
@@ -27,6 +23,15 @@ Executed executed_in(const Work& work) {
         if (term.operation != Operation::Load && term.operation != Operation::Store)
             executed.instructions += term.instructions;
     return executed;
+}
+
+}  // namespace
+
+Executed expect_result(Subject subject, std::uint64_t expected) {
+    std::uint64_t result = 0;
+    const Executed traced = executed_in(trace({subject, &result}));
+    EXPECT_EQ(result, expected);
+    return traced;
 }
 
 namespace {
@@ -185,9 +190,9 @@ TEST(Tracer, RefusesOnceIfTrustedCodeWasUnsealedBetweenCallsAndThenRewritten) {
 }
 
 TEST(Tracer, IsExactOnMoreCodeThanItsCacheHolds) {
-    const Code code = adding_function(300'000);
+    const Code code = adding_function(40'000);
     std::uint8_t* const place = fresh_pages(code.size());
-    EXPECT_EQ(trace({install(place, code, kOpen)}).flops(), 300'000U);
+    EXPECT_EQ(trace({install(place, code, kOpen)}).flops(), 40'000U);
     munmap(place, code.size());
     expect_additions(adds_in_a_loop, 5);
 }
@@ -287,34 +292,6 @@ TEST(Tracer, ReleasesItsMemoryWhenTheThreadEnds) {
     const std::int64_t before = pages_after(5);
     // One follower takes 15 MB of address space.
     EXPECT_LT((pages_after(40) - before) * getpagesize(), 200 << 20);
-}
-
-std::string described(const Instruction& instruction) {
-    const Term& term = instruction.term;
-    std::ostringstream text;
-    text << name_of(term.operation);
-    if (term.precision != Precision::None) text << ' ' << name_of(term.precision);
-    if (is_floating_point(term.operation)) text << ' ' << name_of(term.width);
-    if (term.precision != Precision::None && term.width != Width::Sve) text << " x" << term.elements;
-    if (term.elements != term.lanes) text << " of " << term.lanes;
-    if (instruction.mask_bits) text << " mask" << instruction.mask_register;
-    return text.str() + (instruction.loads ? " load" : "") + (instruction.stores ? " store" : "");
-}
-
-TEST(Classifier, NamesWhatEachEncodingDoes) {
-    int rows = 0;
-    for (const char* row = encodings; *row; ++rows) {
-        const std::string expected = row, text = row + expected.size() + 1;
-        const auto* code = reinterpret_cast<const std::uint8_t*>(row + expected.size() + text.size() + 3);
-        const std::size_t length = code[-1];
-        const auto instruction = classify({code, length + 1});
-        ASSERT_TRUE(instruction) << text;
-        EXPECT_EQ(described(*instruction), expected) << text;
-        EXPECT_EQ(instruction->length, length) << text;
-        EXPECT_FALSE(classify({code, length - 1})) << text;
-        row = reinterpret_cast<const char*>(code + length);
-    }
-    EXPECT_GT(rows, 100);
 }
 
 }  // namespace

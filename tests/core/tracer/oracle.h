@@ -40,6 +40,7 @@ Code adding_function(unsigned additions);
 extern "C" std::uint8_t spare_code[];
 inline constexpr std::size_t kSpareBytes = 1 << 16;
 
-Executed executed_in(const Work& work);
+// Traces a function that leaves a result where its argument points.
+Executed expect_result(void (*subject)(void*), std::uint64_t expected);
 
 }  // namespace floplab::testing

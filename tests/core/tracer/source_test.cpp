@@ -18,6 +18,19 @@ TEST(TracerSource, ListsDescribedEventsWithFlopsFirst) {
     EXPECT_THROW(tracer_source().open({"tracer::FLOP"}), CannotCount);
 }
 
+TEST(TracerSource, ReadsItsEventsFromGivenWork) {
+    const Work work = Work{}
+                          .add({Operation::Fma, Precision::Half, Width::Sve, 2, 10, 16})
+                          .add(Operation::MinMax, Precision::Double, Width::Bits256, 3, 4)
+                          .add(Operation::Load, Precision::None, Width::Scalar, 1);
+    const std::pair<const char*, std::uint64_t> readings[] = {
+        {"FLOPS", 20},  {"FLOPS_ALL_LANES", 32}, {"HP_FLOPS", 20}, {"SVE_FLOPS", 20},  {"DP_FLOPS", 0},
+        {"MINMAX", 12}, {"VEC256_FLOPS", 0},     {"LOADS", 1},     {"INSTRUCTIONS", 5}};
+    for (const auto& [name, count] : readings)
+        EXPECT_EQ(tracer_count(std::string("tracer::") + name, work), count) << name;
+    EXPECT_EQ(tracer_count("FLOPS", work), std::nullopt);
+}
+
 #if defined(__x86_64__) || defined(__aarch64__)
 void mixed_arithmetic(void*) {
     volatile double d = 3;

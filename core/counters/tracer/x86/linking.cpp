@@ -30,6 +30,8 @@ std::uint32_t xsave_mask() {
 
 }  // namespace
 
+unsigned scalable_vector_bytes() { return 0; }
+
 void write_routines(CodeCache& cache) {
     [[maybe_unused]] static const std::uint32_t once = floplab_tracer_xsave_mask = xsave_mask();
     Context& context = cache.context;

@@ -282,12 +282,6 @@ private:
     std::size_t instructions_ = 0, copies_ = 1;
     const Counter* counter_ = nullptr;
     bool counted_ = false;
-
-    // Instructions under the same bits of an unchanged mask share one counter.
-    struct MaskCounter {
-        unsigned bits = 0;
-        const Counter* counter = nullptr;
-    };
     std::array<MaskCounter, 8> masks_{};
 };
 

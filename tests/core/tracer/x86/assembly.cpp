@@ -15,13 +15,6 @@ extern const std::uint8_t rewrites_its_next_instruction[], end_of_rewriting[];
 namespace floplab::testing {
 namespace {
 
-Executed expect_result(Subject subject, std::uint64_t expected) {
-    std::uint64_t result = 0;
-    const Executed traced = executed_in(trace({subject, &result}));
-    EXPECT_EQ(result, expected);
-    return traced;
-}
-
 void expect_exact(Subject subject, std::uint64_t expected) {
     std::uint64_t result = 0;
     EXPECT_EQ(expect_result(subject, expected), single_step({subject, &result}));

@@ -1,16 +1,7 @@
 // Instructions beside what the manuals say that they do. They are decoded, never run.
     .intel_syntax noprefix
-    .section .rodata
+#include "tests/core/tracer/encoding_row.inc"
 
-.macro row expected, text
-    .asciz "\expected", "\text"
-    .byte 2f - 1f
-1:  \text
-2:
-.endm
-
-    .globl encodings
-encodings:
     row "add double scalar x1", "addsd xmm0, xmm1"
     row "add single 128 x4 load", "addps xmm0, [rax]"
     row "add double 128 x2", "addsubpd xmm0, xmm1"
@@ -123,6 +114,4 @@ encodings:
     row "branch store", "call rax"
     row "branch load", "jmp [rax]"
     row "branch load", "ret"
-    .byte 0, 0
-
-    .section .note.GNU-stack, "", @progbits
+    .long 0
