@@ -96,8 +96,8 @@ struct Member {
 
 Difference sides_of(std::vector<Member>& members) {
     // A run that measured little agrees with runs that disagree with each other, so it must not lead a side.
-    std::ranges::stable_sort(members, std::greater(),
-                             [](const Member& m) { return m.finding->kinds_run.count(); });
+    std::ranges::sort(members, {},
+                      [](const Member& m) { return std::pair((~m.finding->kinds_run).count(), m.run); });
     Difference difference{members.front().finding->name};
     std::vector<const EventFinding*> leaders;
     for (const auto& [run, finding] : members) {
@@ -125,7 +125,9 @@ std::vector<std::size_t> odd_ones_out(const Comparison& comparison) {
         for (const auto run : minority)
             if (dissents[run]++ == 0) odd.push_back(run);
     }
-    std::ranges::stable_sort(odd, std::greater(), [&](std::size_t run) { return dissents[run]; });
+    std::ranges::sort(odd, [&](std::size_t a, std::size_t b) {
+        return std::pair(dissents[b], a) < std::pair(dissents[a], b);
+    });
     return odd;
 }
 
