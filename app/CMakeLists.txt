@@ -1,6 +1,14 @@
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(floplab-cli ${sources})
-target_link_libraries(floplab-cli PRIVATE floplab_core)
+target_link_libraries(floplab-cli PRIVATE floplab_core ${CMAKE_DL_LIBS})
+
+option(FLOPLAB_MPI "Build the module for scans under mpirun or srun, if MPI is found" ON)
+if(FLOPLAB_MPI AND NOT CMAKE_CROSSCOMPILING)
+  find_package(MPI COMPONENTS C)
+  if(MPI_C_FOUND)
+    add_subdirectory(mpi)
+  endif()
+endif()
 
 if(FLOPLAB_WINDOW AND TARGET floplab_ui)
   add_executable(floplab desktop.cpp)
