@@ -1,0 +1,99 @@
+// One libFuzzer program for every parser. PARSER in the environment picks one: see `run` beside this file.
+// Whatever the bytes, a parser gives a result or throws Error.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <map>
+
+#include "core/analysis/analysis.h"
+#include "core/analysis/compare.h"
+#include "core/analysis/spec.h"
+#include "core/io/cat_import.h"
+#include "core/io/event_list.h"
+#include "core/io/import_table.h"
+#include "core/io/record_json.h"
+#include "core/io/run_file.h"
+
+namespace floplab {
+namespace {
+
+void require(bool holds) {
+    if (!holds) std::abort();
+}
+
+// Whatever opens must also bear being judged and compared.
+void use(const Run& run) {
+    const Digest digest = digest_of("run", run, analyse(run));
+    require(compare({digest, digest}).events.empty());
+}
+
+// Whatever imports must save as a run that opens.
+void use(ImportedRun& imported) {
+    Run run;
+    try {
+        imported.deliver([&](const Record& record) { run.add(decode_record(encode(record))); });
+    } catch (const Error&) {
+        std::abort();
+    }
+    use(run);
+}
+
+void run_file(std::string_view text) {
+    static const int file = memfd_create("run", 0);
+    require(ftruncate(file, 0) == 0 && pwrite(file, text.data(), text.size(), 0) == std::ssize(text));
+    use(read_run("/proc/self/fd/" + std::to_string(file)));
+}
+
+template <auto parse>
+void cat_file(std::string_view text) {
+    CatFile file = parse(text, "file");
+    file.event = "E";
+    ImportedRun run;
+    add_cat_files({file}, run);
+    use(run);
+}
+
+void event_list(std::string_view text) {
+    cat_event_names(
+        parse_cat_event_list(text, "file"),
+        {{.name = "E:A", .group = "E"}, {.name = "E:B", .group = "E"}, {.name = "F", .group = "F"}});
+}
+
+void table(std::string_view text) {
+    ImportedRun run;
+    add_table(text, "file", {"E", "gemm", Precision::Double}, run);
+    use(run);
+}
+
+void spec(std::string_view text) { spec_text(parse_spec(text)); }
+
+void sizes(std::string_view text) {
+    const auto parsed = parse_sizes(text);
+    require(parse_sizes(sizes_text(parsed)) == parsed);
+}
+
+void cpus(std::string_view text) { parse_cpus(text); }
+
+}  // namespace
+}  // namespace floplab
+
+extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
+    using namespace floplab;
+    static const std::map<std::string, void (*)(std::string_view)> parsers{
+        {"run", run_file},
+        {"flops", cat_file<parse_cat_flops>},
+        {"vec", cat_file<parse_cat_vec>},
+        {"list", event_list},
+        {"table", table},
+        {"spec", spec},
+        {"sizes", sizes},
+        {"cpus", cpus}};
+    static const auto parse = parsers.at(std::getenv("PARSER") ? std::getenv("PARSER") : "run");
+    try {
+        parse({bytes, size});
+    } catch (const Error&) {
+        // A refusal is a right answer.
+    }
+    return 0;
+}
