@@ -42,9 +42,8 @@ std::vector<Cell> gemm_row(const Run& run, const GemmResult& result) {
                           count_or_unknown(result.threads)};
     if (const auto rate = rate_of(result)) {
         const auto ceiling = ceiling_of(run, result);
-        const double spread = 100 * (rate->highest - rate->lowest) / rate->median;
         row.insert(row.end(), {pair_flops(result.n) / rate->median / 1e9, rate->median, rate->lowest,
-                               rate->highest, result.seconds.size() > 1 ? Cell(spread) : Cell(),
+                               rate->highest, result.seconds.size() > 1 ? cell_of(rate->percent()) : Cell(),
                                ceiling ? Cell(100 * rate->median / *ceiling) : Cell()});
     } else {
         row.resize(row.size() + 6);
@@ -60,15 +59,12 @@ std::vector<Cell> gemm_row(const Run& run, const GemmResult& result) {
 
 }  // namespace
 
-std::optional<GemmRate> rate_of(const GemmResult& result) {
-    if (!result.failure.empty() || !result.wrong.empty() || result.seconds.empty() || result.n == 0)
-        return {};
-    std::vector<double> seconds = result.seconds;
-    std::ranges::sort(seconds);
-    if (seconds.front() <= 0) return {};
-    const double median = (seconds[(seconds.size() - 1) / 2] + seconds[seconds.size() / 2]) / 2;
-    const double gigaflops = pair_flops(result.n) / 1e9;
-    return GemmRate{gigaflops / median, gigaflops / seconds.back(), gigaflops / seconds.front()};
+std::optional<Spread> rate_of(const GemmResult& result) {
+    if (!result.failure.empty() || !result.wrong.empty() || result.n == 0) return {};
+    std::vector<double> rates;
+    for (const double seconds : result.seconds)
+        if (seconds > 0) rates.push_back(pair_flops(result.n) / 1e9 / seconds);
+    return spread_of(rates);
 }
 
 std::optional<double> ceiling_of(const Run& run, const GemmResult& result) {

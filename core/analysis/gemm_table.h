@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 
+#include "core/analysis/spread.h"
 #include "core/model/run.h"
 #include "core/model/survey.h"
 #include "core/model/table.h"
@@ -16,12 +17,9 @@ inline constexpr std::array kGemmPhases{"allocation", "copy-in", "compute", "cop
 // Of C = A B and D = B' A' together: each of 2n² entries takes n multiplies and n - 1 adds.
 constexpr double pair_flops(std::uint64_t n) { return 2.0 * n * n * (2.0 * n - 1); }
 
-struct GemmRate {
-    double median = 0, lowest = 0, highest = 0;  // GFLOP/s, over the repeats
-};
-
-// None for a result that failed or is wrong: a library that computes nothing would look the fastest.
-std::optional<GemmRate> rate_of(const GemmResult& result);
+// GFLOP/s over the repeats. None for a result that failed or is wrong: a library that computes nothing would
+// look the fastest.
+std::optional<Spread> rate_of(const GemmResult& result);
 
 // The run's measured peak for the result's host, precision and threads, in GFLOP/s. None for work on a
 // device, which the CPU's peak does not bound.

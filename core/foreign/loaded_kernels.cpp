@@ -96,7 +96,11 @@ public:
 private:
     static void run(void* argument) {
         const auto* self = static_cast<UserWorkload*>(argument);
-        self->functions_.run(self->n_);
+        try {
+            self->functions_.run(self->n_);
+        } catch (const std::exception& thrown) {
+            throw Error(std::string("threw an exception: ") + thrown.what());
+        }
     }
 
     void clean_up() {
