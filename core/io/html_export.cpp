@@ -166,7 +166,7 @@ std::string foreign_html(const Run& run, const Analysis& analysis) {
 }
 
 std::string opening_html(const Run& run, const Analysis& analysis) {
-    const std::string title = "FlopLab report: " + cpus_text(run), sources = run.sources_label();
+    const std::string title = "FlopLab report: " + cpu_models_text(run), sources = run.sources_label();
     std::string html =
         std::string(kHead) + html_element("title", title) + "</head><body>\n" + html_element("h1", title);
     html += html_element(R"(p class="quiet")",

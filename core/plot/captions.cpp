@@ -210,7 +210,7 @@ void add_x_axis(const Figure& figure, const Sheet& sheet, Drawing& drawing) {
     if (!figure.categories.empty()) return add_categories(figure.categories, sheet, drawing);
     const Box& box = drawing.panels.back().box;
     std::vector<Tick> ticks;
-    for (const double value : figure.x.ticks) ticks.push_back({value, number_text(value)});
+    for (const double value : figure.x.ticks) ticks.push_back({value, precise_text(value)});
     if (ticks.empty()) ticks = drawing.x.ticks(sheet.font_size * 4.5, true);
     LabelRows rows(sheet, drawing);
     for (const Tick& tick : ticks) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/analysis/wording.h"
 #include "core/model/text.h"
 #include "core/plot/grouping.h"
 #include "core/plot/thinning.h"
@@ -63,7 +64,7 @@ std::string place_text(const Landmark& place) {
     return fmt::format(
         "{}{}, n = {}", place.kernel,
         place.precision == Precision::None ? "" : fmt::format(", {}", name_of(place.precision)),
-        number_text(double(place.n)));
+        precise_text(double(place.n)));
 }
 
 struct Builder {
@@ -207,8 +208,7 @@ struct Builder {
         if (!first) return;
         std::string reason = (first->*kind).first;
         if (reason.ends_with('.')) reason.pop_back();
-        figure.notes.push_back(fmt::format("{} in {} sample{}, first in {}: {}.", what,
-                                           number_text(double(samples)), samples == 1 ? "" : "s",
+        figure.notes.push_back(fmt::format("{} in {}, first in {}: {}.", what, counted(samples, "sample"),
                                            place_text({first->kernel, first->precision, (first->*kind).n}),
                                            reason));
     }
@@ -293,11 +293,11 @@ std::vector<std::string> sample_lines(const Run& run, std::uint32_t index, const
     std::vector<std::string> lines{place_text({point.kernel, point.precision, point.n})};
     if (tracks.events().size() > 1) lines.push_back(event);
     const double raw = double(sample.raw);
-    lines.push_back("Raw count: " + (raw < 1e15 ? number_text(raw) : std::to_string(sample.raw)));
+    lines.push_back("Raw count: " + (raw < 1e15 ? precise_text(raw) : std::to_string(sample.raw)));
     const auto add_reference = [&](std::string_view name, std::optional<double> value) {
         if (!value) return;
-        lines.push_back(fmt::format("{}: {}", name, number_text(*value)));
-        if (*value > 0) lines.back() += ", ratio " + number_text(raw / *value);
+        lines.push_back(fmt::format("{}: {}", name, precise_text(*value)));
+        if (*value > 0) lines.back() += ", ratio " + precise_text(raw / *value);
     };
     if (const auto track = std::ranges::find(tracks.all(), event, &Track::owner); track != tracks.all().end())
         add_reference(fmt::format("Expected {}", plural_of(track->expected)),
@@ -313,7 +313,7 @@ std::vector<std::string> sample_lines(const Run& run, std::uint32_t index, const
     return lines;
 }
 
-std::string cpus_text(const Run& run) {
+std::string cpu_models_text(const Run& run) {
     std::vector<std::string> cpus;
     for (const Host& host : run.hosts) index_in(cpus, host.cpu.empty() ? "unknown CPU" : host.cpu);
     return joined(cpus, ", ");
@@ -325,7 +325,7 @@ std::string origin_of(const Run& run, std::span<const std::uint32_t> events) {
         if (event < run.events.size())
             for (const Host& host : run.hosts)
                 index_in(sources, source_label(run.events[event].source, host));
-    return (sources.empty() ? run.sources_label() : joined(sources, ", ")) + " · " + cpus_text(run);
+    return (sources.empty() ? run.sources_label() : joined(sources, ", ")) + " · " + cpu_models_text(run);
 }
 
 }  // namespace floplab

@@ -43,7 +43,7 @@ std::vector<std::string> sample_lines(const Run& run, std::uint32_t sample, cons
                                       const Prediction& predict, bool odd);
 
 // The CPUs of a run's hosts, each once.
-std::string cpus_text(const Run& run);
+std::string cpu_models_text(const Run& run);
 // The source of these events' numbers, and the CPU.
 std::string origin_of(const Run& run, std::span<const std::uint32_t> events);
 

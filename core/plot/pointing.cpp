@@ -22,9 +22,9 @@ std::string value_text(const PlotSeries& series, double x) {
     if (whiskers.empty()) return {};
     const auto [median, low, high] = static_cast<const Spread&>(whiskers[0]);
     const std::string name = series.name.empty() ? "" : series.name + ": ";
-    if (low == high) return name + number_text(low);
-    const std::string range = number_text(low) + " to " + number_text(high);
-    return name + (series.look == Look::Marks ? range : fmt::format("{} ({})", number_text(median), range));
+    if (low == high) return name + precise_text(low);
+    const std::string range = precise_text(low) + " to " + precise_text(high);
+    return name + (series.look == Look::Marks ? range : fmt::format("{} ({})", precise_text(median), range));
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ const Spot* spot_beyond(const Drawing& drawing, Xy point, Xy direction) {
 
 std::vector<std::string> values_at(const Figure& figure, const Drawing& drawing, const Spot& spot) {
     const Panel& panel = figure.panels[spot.panel];
-    const std::string place = figure.categories.empty() ? "n = " + number_text(spot.dot.x)
+    const std::string place = figure.categories.empty() ? "n = " + precise_text(spot.dot.x)
                                                         : figure.categories[std::size_t(spot.dot.x)].name;
     std::vector<std::string> lines{panel.y.title + " at " + place,
                                    value_text(panel.series[spot.series], spot.dot.x)};

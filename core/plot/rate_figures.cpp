@@ -4,6 +4,7 @@
 
 #include "core/analysis/gemm_table.h"
 #include "core/analysis/spread.h"
+#include "core/analysis/wording.h"
 #include "core/model/text.h"
 #include "core/plot/count_figure.h"
 #include "core/plot/grouping.h"
@@ -14,15 +15,11 @@ namespace {
 constexpr std::size_t kMostSizeTicks = 16;
 constexpr char kWhiskers[] = "Medians, with whiskers from the slowest repeat to the fastest.";
 
-std::string counted(int count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string on_host(const Run& run, int host) {
     return run.hosts.size() > 1 && std::size_t(host) < run.hosts.size() ? " on " + run.hosts[host].name : "";
 }
 
-std::string timed_on(const Run& run) { return "Wall-clock time · " + cpus_text(run); }
+std::string timed_on(const Run& run) { return "Wall-clock time · " + cpu_models_text(run); }
 
 struct GemmPanel {
     std::map<std::size_t, Dots> lines;
@@ -116,8 +113,7 @@ Figure peak_figure(const Run& run) {
     for (auto& [kind, slot] : slots) {
         slot = double(figure.categories.size());
         const std::string precision(name_of(kind.first));
-        const bool named = kind.second == Width::Scalar || kind.second == Width::Sve;
-        const std::string width = std::string(name_of(kind.second)) + (named ? "" : "-bit");
+        const std::string width = width_text(kind.second);
         figure.categories.push_back({width + " " + precision, precision, width});
     }
     std::map<int, std::map<int, Dots>> by_cores;

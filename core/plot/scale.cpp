@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "core/analysis/wording.h"
+
 namespace floplab {
 namespace {
 
@@ -26,7 +28,7 @@ std::string tick_label(double value, double step) {
         const int thousands = std::min(6, int(std::log10(value) / 3 + 1e-9));
         return fmt::format("{:.4g}{}", value / std::pow(1e3, thousands), " kMGTPE"[thousands]);
     }
-    if (step >= 1) return number_text(std::round(value));
+    if (step >= 1) return precise_text(std::round(value));
     if (value < 1e-4) return fmt::format("{:.3g}", value);
     return fmt::format("{:.{}f}", value, int(std::ceil(-std::log10(step) - 1e-9)));
 }
@@ -96,11 +98,8 @@ std::vector<Tick> Scale::ticks(double spacing, bool whole) const {
     return ticks;
 }
 
-std::string number_text(double value) {
-    if (value != std::floor(value) || value >= 1e15) return fmt::format("{:.6g}", value);
-    std::string digits = fmt::format("{:.0f}", value);
-    for (std::size_t place = digits.size(); place > 3 + (value < 0);) digits.insert(place -= 3, ",");
-    return digits;
+std::string precise_text(double value) {
+    return value == std::floor(value) || value >= 1e5 ? number_text(value) : fmt::format("{:.6g}", value);
 }
 
 }  // namespace floplab

@@ -51,6 +51,6 @@ private:
 };
 
 // A whole number in full, "250,000", and any other to six digits. The same under any locale.
-std::string number_text(double value);
+std::string precise_text(double value);
 
 }  // namespace floplab
