@@ -8,5 +8,5 @@ target_compile_definitions(floplab_ui PUBLIC QT_NO_KEYWORDS)
 target_link_libraries(floplab_ui PUBLIC floplab_core Qt6::Widgets PRIVATE Qt6::Charts Qt6::Svg)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
-file(GLOB embedded CONFIGURE_DEPENDS ${resources}/*.svg ${resources}/icons/*.svg ${resources}/examples/*.floplab)
+file(GLOB embedded CONFIGURE_DEPENDS ${resources}/*.svg ${resources}/examples/*.floplab)
 qt_add_resources(floplab_ui floplab PREFIX / BASE ${resources} FILES ${embedded})

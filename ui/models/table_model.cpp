@@ -1,6 +1,7 @@
 #include "ui/models/table_model.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cstring>
 
 #include "core/model/text.h"
@@ -12,7 +13,9 @@ namespace {
 bool holds(const std::vector<Cell>& row, const std::string& word) {
     return std::ranges::any_of(row, [&](const Cell& cell) {
         const auto* text = std::get_if<std::string>(&cell);
-        return text && strcasestr(text->c_str(), word.c_str());
+        if (text) return strcasestr(text->c_str(), word.c_str()) != nullptr;
+        const auto* whole = std::get_if<std::uint64_t>(&cell);
+        return whole && std::isdigit(static_cast<unsigned char>(word[0])) && std::to_string(*whole) == word;
     });
 }
 
@@ -22,6 +25,17 @@ Cell as_fraction(const Cell& cell) {
 }
 
 }  // namespace
+
+std::vector<std::size_t> titled_columns(const std::vector<Column>& columns) {
+    std::vector<std::size_t> titled;
+    for (std::size_t column = 0; column < columns.size(); ++column)
+        if (!columns[column].title.empty()) titled.push_back(column);
+    return titled;
+}
+
+bool holds_words(const std::vector<Cell>& row, const std::vector<std::string>& words) {
+    return std::ranges::all_of(words, [&](const std::string& word) { return holds(row, word); });
+}
 
 QVariant cell_data(const Cell& cell, int role) {
     const bool text = std::holds_alternative<std::string>(cell);
@@ -42,9 +56,7 @@ void TableModel::set_table(Table table, Look look) {
     beginResetModel();
     table_ = std::move(table);
     look_ = std::move(look);
-    columns_.clear();
-    for (std::size_t column = 0; column < table_.columns.size(); ++column)
-        if (!table_.columns[column].title.empty()) columns_.push_back(column);
+    columns_ = titled_columns(table_.columns);
     arrange();
     endResetModel();
 }
@@ -67,9 +79,7 @@ void TableModel::sort(int column, Qt::SortOrder order) {
 void TableModel::arrange() {
     rows_.clear();
     for (std::size_t row = 0; row < table_.rows.size(); ++row)
-        if (std::ranges::all_of(words_,
-                                [&](const std::string& word) { return holds(table_.rows[row], word); }))
-            rows_.push_back(row);
+        if (holds_words(table_.rows[row], words_)) rows_.push_back(row);
     if (sort_column_ < 0 || sort_column_ >= columnCount()) return;
     const std::size_t column = columns_[std::size_t(sort_column_)];
     std::ranges::sort(rows_, [&](std::size_t a, std::size_t b) {
@@ -103,6 +113,7 @@ QVariant TableModel::headerData(int section, Qt::Orientation orientation, int ro
     const std::size_t column = columns_[std::size_t(section)];
     if (role == Qt::DisplayRole) return qt_text(table_.columns[column].title);
     if (role != Qt::TextAlignmentRole) return {};
+    if (table_.columns[column].title.find('\n') != std::string::npos) return Qt::AlignCenter;
     const auto filled =
         std::ranges::find_if(table_.rows, [&](const auto& row) { return row[column].index(); });
     return cell_data(filled == table_.rows.end() ? Cell("") : (*filled)[column], role);

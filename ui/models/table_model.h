@@ -43,6 +43,9 @@ private:
     Qt::SortOrder sort_order_ = Qt::AscendingOrder;
 };
 
+std::vector<std::size_t> titled_columns(const std::vector<Column>& columns);
+// Whether each word is in some text of the row, in any letter case, or is one of its whole numbers.
+bool holds_words(const std::vector<Cell>& row, const std::vector<std::string>& words);
 // The text, tooltip and alignment of a cell in any table.
 QVariant cell_data(const Cell& cell, int role);
 // Numbers by value, text by letter, and what was not measured last in either order.

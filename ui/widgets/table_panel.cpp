@@ -1,7 +1,6 @@
 #include "ui/widgets/table_panel.h"
 
 #include <QBoxLayout>
-#include <QBuffer>
 #include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
@@ -14,8 +13,9 @@
 
 #include "core/io/output_file.h"
 #include "core/io/table_formats.h"
-#include "core/model/error.h"
+#include "ui/charts/picture.h"
 #include "ui/widgets/parts.h"
+#include "ui/widgets/table_picture.h"
 #include "ui/widgets/table_view.h"
 
 namespace floplab {
@@ -133,27 +133,22 @@ void TablePanel::select_row(std::size_t row) {
                 model_.index(shown, 0), QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
 }
 
-void TablePanel::save_csv(const QString& path) const {
-    write_file(path.toStdString(), Existing::Replace, table_csv(model_.shown()));
+void TablePanel::export_csv(const QString& path) {
+    Q_EMIT write_requested(path, [path, table = std::make_shared<const Table>(model_.shown())] {
+        write_file(path.toStdString(), Existing::Replace, table_csv(*table));
+    });
 }
 
-void TablePanel::save_png(const QString& path) const {
-    QBuffer png;
-    if (!table_picture(model_, title_, caption_).save(&png, "PNG", 80))
-        throw Error("The table is too large for a picture.");
-    write_file(path.toStdString(), Existing::Replace, png.data().toStdString());
+void TablePanel::export_png(const QString& path) {
+    Q_EMIT write_requested(path, [path, picture = TablePicture(model_, title_, caption_)] {
+        write_png({picture.draw()}, path.toStdString(), Existing::Replace);
+    });
 }
 
 void TablePanel::ask_and_save(const QString& extension) {
     const QString path = ask_save_path(this, "Export " + title_.toLower(),
                                        title_.toLower().replace(' ', '-') + '.' + extension);
-    if (path.isEmpty()) return;
-    try {
-        extension == "csv" ? save_csv(path) : save_png(path);
-        Q_EMIT exported("Wrote " + path);
-    } catch (const Error& error) {
-        Q_EMIT failed(error.what());
-    }
+    if (!path.isEmpty()) extension == "csv" ? export_csv(path) : export_png(path);
 }
 
 }  // namespace floplab

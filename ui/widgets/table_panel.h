@@ -36,16 +36,15 @@ public:
     const Table& table() const { return model_.table(); }
     TableView& view() const { return *view_; }
 
-    // These throw Error.
-    void save_csv(const QString& path) const;
-    void save_png(const QString& path) const;
+    // Of the rows that are shown.
+    void export_csv(const QString& path);
+    void export_png(const QString& path);
 
 Q_SIGNALS:
     // By the user or by select_row, not by set_table.
     void selection_changed();
-    // An export that the user asked for ended, with a sentence about it.
-    void exported(const QString& message);
-    void failed(const QString& message);
+    // `write` is slow, may be called on any thread, and throws Error.
+    void write_requested(const QString& path, const std::function<void()>& write);
 
 private:
     void keeping_place(const std::function<void()>& change);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <QImage>
 #include <QTableView>
 
 namespace floplab {
@@ -25,8 +24,5 @@ protected:
 private:
     QString empty_text_;
 };
-
-// The whole of a model as black on white, under a title and a caption, at least 1,600 pixels wide.
-QImage table_picture(const QAbstractItemModel& model, const QString& title, const QString& caption);
 
 }  // namespace floplab

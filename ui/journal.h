@@ -1,0 +1,37 @@
+#pragma once
+
+#include <QLockFile>
+#include <QStringList>
+#include <QTemporaryDir>
+#include <memory>
+
+namespace floplab {
+
+// One window's folder in the user's state folder, where runs are written as they are measured. A lock marks
+// it as in use, so that another window takes over only the runs of a window that is gone.
+class Journal {
+public:
+    Journal();
+    // Runs that were not discarded stay for the next window.
+    ~Journal();
+
+    // An unused path for a run that must survive a crash.
+    QString new_run(const QString& kind);
+    // An unused path for what can be made again, such as an import.
+    QString new_copy();
+    // Moves here the runs that earlier windows left, and returns them, oldest first.
+    QStringList adopt_orphans();
+    bool holds(const QString& path) const;
+    // Deletes the file only if it is in this folder.
+    void discard(const QString& path);
+
+    // "Sweep 14:02:11", with the date if that is not today.
+    static QString title_of(const QString& path);
+
+private:
+    std::unique_ptr<QTemporaryDir> folder_;
+    std::unique_ptr<QLockFile> lock_;
+    int count_ = 0;
+};
+
+}  // namespace floplab

@@ -1,0 +1,138 @@
+#include "ui/models/verdict_tables.h"
+
+#include <QBrush>
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "ui/widgets/parts.h"
+
+namespace floplab {
+namespace {
+
+bool is_off(const Weight& weight) { return weight.value != weight.nominal; }
+
+bool same_shape(Kind a, Kind b) { return a.precision == b.precision && a.width == b.width; }
+
+std::string shape_title(Kind kind) {
+    return std::string(name_of(kind.precision)) + '\n' + std::string(name_of(kind.width));
+}
+
+// The weight that stands for a precision and width: a wrong one, else the smallest that counts, else a zero.
+const Weight* telling_weight(const Judgement& judgement, Kind shape) {
+    const auto rank = [](const Weight& weight) {
+        return std::tuple(!is_off(weight), weight.value == 0, weight.value);
+    };
+    const Weight* best = nullptr;
+    for (const Weight& weight : judgement.weights)
+        if (is_basic(weight.kind.operation) && same_shape(weight.kind, shape) &&
+            (!best || rank(weight) < rank(*best)))
+            best = &weight;
+    return judgement.responds() ? best : nullptr;
+}
+
+QString weights_tooltip(const Judgement& judgement, const std::function<bool(Kind)>& covers) {
+    std::string text = "One instruction adds to the count:";
+    for (const Weight& weight : judgement.weights)
+        if (is_basic(weight.kind.operation) && covers(weight.kind))
+            text += '\n' + kind_text(weight.kind) + ": " + cell_text(weight.value);
+    return plain_tooltip(qt_text(text));
+}
+
+QVariant heat_data(const Judgement& judgement, const Weight* weight, bool whole_shape, int role) {
+    if (role == Qt::TextAlignmentRole) return Qt::AlignCenter;
+    if (role == Qt::ToolTipRole && judgement.responds() && !weight) return "Not tested, or not told apart.";
+    if (!weight) return {};
+    switch (role) {
+    case Qt::BackgroundRole: return QBrush(heat_of(*weight));
+    case Qt::ForegroundRole: return weight->value == 0 ? QBrush(colour_of(Tone::Neutral)) : QVariant();
+    case Qt::ToolTipRole:
+        return weights_tooltip(judgement, [&](Kind kind) {
+            return whole_shape ? same_shape(kind, weight->kind) : kind == weight->kind;
+        });
+    default: return {};
+    }
+}
+
+std::size_t column_of(const Table& table, std::string_view key) {
+    return std::size_t(std::ranges::find(table.columns, key, &Column::key) - table.columns.begin());
+}
+
+}  // namespace
+
+Tone tone_of(const Judgement& judgement) {
+    if (judgement.verdict == Verdict::Miscounts) return Tone::Bad;
+    if (judgement.verdict == Verdict::Noisy) return Tone::Warning;
+    return judgement.verdict == Verdict::Exact ? Tone::Good : Tone::Neutral;
+}
+
+std::string verdict_text(const Judgement& judgement) {
+    if (judgement.pending) return "too few counts";
+    const std::string verdict(name_of(judgement.verdict));
+    if (judgement.cause != Cause::None) return verdict + " (" + std::string(name_of(judgement.cause)) + ')';
+    return judgement.unusual ? verdict + " (unusual)" : verdict;
+}
+
+QVariant toned(Tone tone, int role) {
+    if (role == Qt::ForegroundRole) return QBrush(colour_of(tone));
+    return role == Qt::DecorationRole ? icon_of(tone) : QVariant();
+}
+
+QColor heat_of(const Weight& weight) {
+    if (is_off(weight)) return {230, 60, 50, 130};
+    if (weight.value <= 0) return Qt::transparent;
+    return {50, 130, 240, std::clamp(60 + int(18 * std::log2(weight.value)), 30, 160)};
+}
+
+DressedTable dressed_verdicts(const std::shared_ptr<const Analysis>& analysis) {
+    std::vector<Kind> shapes = tested_kinds(*analysis);
+    shapes.erase(std::unique(shapes.begin(), shapes.end(), same_shape), shapes.end());
+    const std::vector<std::uint32_t> order = worst_first(*analysis);
+
+    Table table = verdict_table(*analysis);
+    table.columns[column_of(table, "cause")].title.clear();  // it is shown with the verdict
+    const std::size_t verdict = column_of(table, "verdict"), first = column_of(table, "summary");
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+        const std::string key =
+            std::string(name_of(shapes[i].precision)) + '_' + std::string(name_of(shapes[i].width));
+        table.columns.insert(table.columns.begin() + long(first + i), {key, shape_title(shapes[i])});
+    }
+    for (std::size_t row = 0; row < order.size(); ++row) {
+        auto cell = table.rows[row].insert(table.rows[row].begin() + long(first), shapes.size(), Cell());
+        for (const Kind shape : shapes) {
+            if (const Weight* weight = telling_weight(analysis->judgements[order[row]], shape))
+                *cell = weight->value;
+            ++cell;
+        }
+    }
+
+    const auto look = [=](std::size_t row, std::size_t column, int role) -> QVariant {
+        const Judgement& judgement = analysis->judgements[order[row]];
+        if (column == verdict)
+            return role == Qt::DisplayRole ? qt_text(verdict_text(judgement))
+                                           : toned(tone_of(judgement), role);
+        if (column < first || column >= first + shapes.size()) return {};
+        return heat_data(judgement, telling_weight(judgement, shapes[column - first]), true, role);
+    };
+    return {std::move(table), look};
+}
+
+DressedTable dressed_weights(const std::shared_ptr<const Analysis>& analysis) {
+    const std::vector<Kind> kinds = tested_kinds(*analysis);
+    Table table = weight_table(*analysis);
+    const std::size_t first = table.columns.size() - kinds.size();
+    for (std::size_t i = 0; i < kinds.size(); ++i)
+        table.columns[first + i].title =
+            shape_title(kinds[i]) + '\n' + std::string(name_of(kinds[i].operation));
+
+    const auto look = [=, order = worst_first(*analysis)](std::size_t row, std::size_t column,
+                                                          int role) -> QVariant {
+        const Judgement& judgement = analysis->judgements[order[row]];
+        if (column == 0 && role == Qt::DecorationRole) return icon_of(tone_of(judgement));
+        return column < first ? QVariant()
+                              : heat_data(judgement, judgement.weight_of(kinds[column - first]), false, role);
+    };
+    return {std::move(table), look};
+}
+
+}  // namespace floplab

@@ -1,0 +1,29 @@
+// An analysis as the window's tables: the core's rows, with a heat map and the colours of the verdicts.
+#pragma once
+
+#include "core/analysis/analysis.h"
+#include "ui/models/table_model.h"
+#include "ui/theme.h"
+
+namespace floplab {
+
+struct DressedTable {
+    Table table;
+    TableModel::Look look;
+};
+
+// Row i of either is judgement worst_first(analysis)[i].
+// A heat map column for each precision and width, between the verdict and its sentence.
+DressedTable dressed_verdicts(const std::shared_ptr<const Analysis>& analysis);
+// A column for each operation, precision and width.
+DressedTable dressed_weights(const std::shared_ptr<const Analysis>& analysis);
+
+Tone tone_of(const Judgement& judgement);
+// "miscounts (scale)", "exact (unusual)", "pending"
+std::string verdict_text(const Judgement& judgement);
+// The colour and the sign of a word that stands for a tone, for a TableModel::Look.
+QVariant toned(Tone tone, int role);
+// A translucent fill: blue that deepens with the weight, or red where the weight is not what it should be.
+QColor heat_of(const Weight& weight);
+
+}  // namespace floplab

@@ -1,0 +1,364 @@
+#include "ui/workbench.h"
+
+#include <QElapsedTimer>
+#include <QFile>
+#include <QFileInfo>
+#include <algorithm>
+
+#include "core/io/merge.h"
+#include "core/io/run_file.h"
+#include "ui/widgets/parts.h"
+
+namespace floplab {
+namespace {
+
+// A run with more samples is shown before it is analysed.
+constexpr std::size_t kQuickToAnalyse = 100'000;
+
+QString kind_title(PlanKind kind) {
+    constexpr const char* kTitles[] = {"Sweep", "Scan", "Peak", "GEMM", "Import", "Merge"};
+    return kTitles[std::size_t(kind)];
+}
+
+std::vector<std::filesystem::path> files_of(const QStringList& paths) {
+    std::vector<std::filesystem::path> files;
+    for (const QString& path : paths) files.emplace_back(path.toStdString());
+    return files;
+}
+
+void copy_file(const QString& from, const QString& to) {
+    QFile source(from);
+    const auto unreadable = [&] {
+        return Error(("Cannot read " + from + ": " + source.errorString()).toStdString());
+    };
+    if (!source.open(QFile::ReadOnly)) throw unreadable();
+    write_file(to.toStdString(), Existing::Replace, [&](const Write& write) {
+        for (QByteArray piece; !(piece = source.read(1 << 20)).isEmpty();)
+            write({piece.data(), std::size_t(piece.size())});
+        if (source.error() != QFile::NoError) throw unreadable();
+    });
+}
+
+// Folds the records of a measurement into snapshots, on the digesting thread.
+class LiveRun {
+public:
+    explicit LiveRun(std::shared_ptr<const Run> earlier) : earlier_(std::move(earlier)) {}
+
+    // The newest snapshot, which has no run until the header is there.
+    Snapshot add(const std::vector<Record>& records, bool last) {
+        if (earlier_) run_ = *std::exchange(earlier_, nullptr);
+        bool grown = last;
+        for (const Record& record : records) {
+            if (const auto* step = std::get_if<Progress>(&record)) {
+                progress = *step;
+                continue;
+            }
+            run_.add(record);
+            grown |= !std::holds_alternative<Start>(record);
+        }
+        if (!grown || run_.hosts.empty()) return newest_;
+        if (last || !newest_.analysis || since_analysis_.hasExpired(pause_)) analyse_now();
+        newest_.run = last ? std::make_shared<const Run>(std::move(run_)) : std::make_shared<const Run>(run_);
+        return newest_;
+    }
+
+    Progress progress;
+
+private:
+    // Verdicts need not keep up with the plots, and take longer.
+    void analyse_now() {
+        since_analysis_.start();
+        newest_.analysis = std::make_shared<const Analysis>(analyse(run_));
+        pause_ = std::max<qint64>(250, 10 * since_analysis_.restart());
+    }
+
+    std::shared_ptr<const Run> earlier_;
+    Run run_;
+    Snapshot newest_;
+    QElapsedTimer since_analysis_;
+    qint64 pause_ = 0;  // milliseconds
+};
+
+}  // namespace
+
+Workbench::~Workbench() { shut_down(true); }
+
+void Workbench::shut_down(bool keep_unsaved) {
+    background_.cancel_all_and_wait();
+    measuring_ = false;
+    if (!keep_unsaved) journal_.discard(making_);
+    for (const Document& document : documents_)
+        if (!keep_unsaved || !document.unsaved) journal_.discard(document.path);
+}
+
+Background::Failure Workbench::failure() {
+    return [this](const std::exception_ptr& error) {
+        Q_EMIT state_changed();
+        Q_EMIT failed(message_of(error));
+    };
+}
+
+void Workbench::connect_to(const Machine& machine) {
+    machine_ = machine;
+    survey_.reset();
+    background_.cancel(Lane::Backends);
+    const auto work = [this, machine](const StopFlag& stop) -> Background::Result {
+        return [this, found = std::make_shared<Survey>(floplab::survey(machine, stop))] {
+            survey_ = std::move(*found);
+            Q_EMIT state_changed();
+            Q_EMIT surveyed();
+        };
+    };
+    background_.start(Lane::Survey, work, failure());
+    Q_EMIT state_changed();
+    Q_EMIT surveyed();
+}
+
+void Workbench::list_backends() {
+    const auto work = [this, machine = machine_](const StopFlag& stop) -> Background::Result {
+        return [this, list = floplab::list_backends(machine, stop)] { Q_EMIT backends_listed(list); };
+    };
+    background_.start(Lane::Backends, work, failure());
+}
+
+bool Workbench::refused_while_measuring() {
+    if (measuring_) Q_EMIT failed("A measurement is under way. Stop it first, or wait for it to end.");
+    return measuring_;
+}
+
+void Workbench::measure(const Plan& plan) {
+    if (refused_while_measuring()) return;
+    const QString path = journal_.new_run(kind_title(plan.kind));
+    stream({.plan = plan, .machine = machine_}, {Journal::title_of(path), path, true}, nullptr);
+}
+
+void Workbench::resume(bool skip_unfinished) {
+    if (refused_while_measuring() || !current()) return;
+    if (background_.busy(Lane::Write))
+        return Q_EMIT failed("A file is still being written. Try again in a moment.");
+    stream({snapshot_.run->plan, machine_, current_.toStdString(), skip_unfinished}, *current(),
+           snapshot_.run);
+}
+
+void Workbench::stream(const Request& request, const Document& document, std::shared_ptr<const Run> earlier) {
+    const auto produce = [request, file = document.path.toStdString()](const Sink& sink,
+                                                                       const StopFlag& stop) {
+        RunWriter writer(file, request.resume.empty() ? Existing::Refuse : Existing::Append);
+        const auto journalled = [&](const Record& record) {
+            writer.write(record);
+            sink(record);
+        };
+        floplab::measure(request, journalled, stop);
+    };
+    const auto digest = [this, document, live = std::make_shared<LiveRun>(std::move(earlier))](
+                            const std::vector<Record>& records, bool last) -> Background::Result {
+        const Snapshot snapshot = live->add(records, last);
+        return [this, document, snapshot, progress = live->progress, last] {
+            measuring_ = !last;
+            if (snapshot.run && snapshot.run != snapshot_.run)
+                present(document, snapshot, current_ == document.path);
+            if (!last) return Q_EMIT progressed(qt_text(progress.label), progress.fraction);
+            Q_EMIT state_changed();
+            if (snapshot.run) Q_EMIT run_settled();
+        };
+    };
+    background_.stream(Lane::Run, produce, digest, [this](const std::exception_ptr& error) {
+        measuring_ = false;
+        failure()(error);
+    });
+    making_ = document.path;
+    measuring_ = true;
+    Q_EMIT state_changed();
+    Q_EMIT progressed("Starting", 0);
+}
+
+void Workbench::stop() {
+    if (measuring_) return background_.stop(Lane::Run);
+    background_.cancel(Lane::Run);
+    if (!machine_.ssh.empty()) background_.cancel(Lane::Survey);
+    Q_EMIT state_changed();
+}
+
+void Workbench::present(const Document& document, const Snapshot& snapshot, bool same_run) {
+    background_.cancel(Lane::Analysis);
+    snapshot_ = snapshot;
+    if (same_run) return Q_EMIT run_grew();
+    if (!find(document.path)) documents_.push_back(document);
+    current_ = document.path;
+    Q_EMIT run_replaced();
+    Q_EMIT state_changed();
+}
+
+void Workbench::load(const Document& document, const Producer& produce, const Background::Failure& failure) {
+    const auto settle = [this](const Snapshot& snapshot) {
+        const auto work = [this, run = snapshot.run](const StopFlag&) -> Background::Result {
+            return [this, analysis = std::make_shared<const Analysis>(analyse(*run))] {
+                snapshot_.analysis = analysis;
+                Q_EMIT run_grew();
+            };
+        };
+        if (!snapshot.analysis) background_.start(Lane::Analysis, work, this->failure());
+        Q_EMIT run_settled();
+    };
+    const auto work = [this, document, produce, settle](const StopFlag& stop) -> Background::Result {
+        const auto run = std::make_shared<Run>();
+        produce([&](const Record& record) {
+            if (stop) throw Error("Opening was stopped.");
+            run->add(record);
+        });
+        Snapshot snapshot{run};
+        if (run->samples.size() < kQuickToAnalyse)
+            snapshot.analysis = std::make_shared<const Analysis>(analyse(*run));
+        return [this, document, snapshot, settle] {
+            present(document, snapshot, false);
+            if (!journal_.holds(document.path)) Q_EMIT file_used(document.path);
+            settle(snapshot);
+        };
+    };
+    background_.start(Lane::Run, work, failure);
+    Q_EMIT state_changed();
+}
+
+// The records go into the journal too, so that the result can be shown again and saved like any other run.
+void Workbench::load_made(const Document& document, const Producer& produce,
+                          const Background::Failure& failure) {
+    const auto journalled = [produce, file = document.path.toStdString()](const Sink& sink) {
+        RunWriter writer(file, Existing::Refuse);
+        produce([&](const Record& record) {
+            writer.write(record);
+            sink(record);
+        });
+    };
+    load(document, journalled, failure);
+}
+
+void Workbench::show(const QString& path) {
+    if (refused_while_measuring()) return;
+    const Document document = find(path) ? *find(path) : Document{QFileInfo(path).fileName(), path};
+    load(document, [path](const Sink& sink) { read_records(path.toStdString(), sink); }, failure());
+}
+
+void Workbench::open(const QStringList& paths, const ImportOptions& options) {
+    if (refused_while_measuring()) return;
+    QStringList runs, others;
+    for (const QString& path : paths) {
+        const QFileInfo file(path);
+        if (!file.exists()) return Q_EMIT failed("There is no file " + path + '.');
+        (is_run_file(path.toStdString()) ? runs : others) << file.canonicalFilePath();
+    }
+    for (const QString& path : runs)
+        if (paths.size() > 1 && !find(path)) documents_.push_back({QFileInfo(path).fileName(), path});
+    if (others.isEmpty()) return runs.isEmpty() ? void() : show(runs.first());
+
+    const QString title =
+        QFileInfo(others[0]).fileName() + (others.size() > 1 ? " and others" : "") + " (imported)";
+    const auto ask_or_fail = [this, others](const std::exception_ptr& error) {
+        try {
+            std::rethrow_exception(error);
+        } catch (const ImportIncomplete& missing) {
+            Q_EMIT state_changed();
+            Q_EMIT import_incomplete(others, missing);
+        } catch (...) {
+            failure()(error);
+        }
+    };
+    const auto produce = [files = files_of(others), options](const Sink& sink) {
+        import_records(files, options, sink);
+    };
+    load_made({title, journal_.new_copy()}, produce, ask_or_fail);
+}
+
+void Workbench::open_example(const QString& resource) {
+    if (refused_while_measuring()) return;
+    const QString title = "Example: " + QFileInfo(resource).completeBaseName() + " (emulated)";
+    const auto open = std::ranges::find(documents_, title, &Document::title);
+    if (open != documents_.end()) return show(open->path);
+    const QString path = journal_.new_copy();
+    const auto produce = [resource, path](const Sink& sink) {
+        copy_file(resource, path);
+        read_records(path.toStdString(), sink);
+    };
+    load({title, path}, produce, failure());
+}
+
+void Workbench::merge(const QStringList& paths) {
+    if (refused_while_measuring()) return;
+    const QString path = journal_.new_run(kind_title(PlanKind::Merge));
+    const auto failed_merge = [this, path](const std::exception_ptr& error) {
+        journal_.discard(path);
+        failure()(error);
+    };
+    const auto produce = [files = files_of(paths)](const Sink& sink) { merge_runs(files, sink); };
+    making_ = path;
+    load_made({Journal::title_of(path), path, true}, produce, failed_merge);
+}
+
+QStringList Workbench::recover() {
+    const QStringList paths = journal_.adopt_orphans();
+    for (const QString& path : paths) documents_.push_back({Journal::title_of(path), path, true});
+    Q_EMIT state_changed();
+    return paths;
+}
+
+void Workbench::close(const QString& path) {
+    if (path == current_ && refused_while_measuring()) return;
+    const bool on_show = path == current_;
+    journal_.discard(path);
+    std::erase_if(documents_, [gone = path](const Document& document) { return document.path == gone; });
+    if (on_show) {
+        background_.cancel(Lane::Analysis);
+        current_.clear();
+        snapshot_ = {};
+        Q_EMIT run_replaced();
+        if (!documents_.empty()) show(documents_.back().path);
+    }
+    Q_EMIT state_changed();
+}
+
+void Workbench::save(const QString& path, const QString& target) {
+    if (path == making_ && refused_while_measuring()) return;
+    const auto work = [this, path, target](const StopFlag&) -> Background::Result {
+        copy_file(path, target);
+        return [this, path, saved = QFileInfo(target).canonicalFilePath()] {
+            const bool overwrote_shown = saved != path && saved == current_;
+            if (saved != path)
+                std::erase_if(documents_, [&](const Document& other) { return other.path == saved; });
+            if (Document* document = find(path)) *document = {QFileInfo(saved).fileName(), saved};
+            if (current_ == path) current_ = saved;
+            if (saved != path) journal_.discard(path);
+            if (overwrote_shown) show(saved);
+            Q_EMIT state_changed();
+            Q_EMIT file_used(saved);
+            Q_EMIT written(saved);
+        };
+    };
+    background_.start(Lane::Write, work, failure());
+    Q_EMIT state_changed();
+}
+
+void Workbench::write(const QString& target, const std::function<void()>& write) {
+    if (find(QFileInfo(target).canonicalFilePath()))
+        return Q_EMIT failed(target +
+                             " is an open run, which the export would destroy. Choose another name.");
+    const auto work = [this, target, write](const StopFlag&) -> Background::Result {
+        write();
+        return [this, target] {
+            Q_EMIT state_changed();
+            Q_EMIT written(target);
+        };
+    };
+    background_.start(Lane::Write, work, failure());
+    Q_EMIT state_changed();
+}
+
+Document* Workbench::find(const QString& path) {
+    const auto found = std::ranges::find(documents_, path, &Document::path);
+    return found == documents_.end() ? nullptr : &*found;
+}
+
+const Document* Workbench::current() const {
+    const auto found = std::ranges::find(documents_, current_, &Document::path);
+    return found == documents_.end() ? nullptr : &*found;
+}
+
+}  // namespace floplab
