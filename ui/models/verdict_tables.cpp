@@ -60,6 +60,11 @@ std::size_t column_of(const Table& table, std::string_view key) {
 
 }  // namespace
 
+Tone tone_of(const Metric& metric) {
+    if (metric.status == MetricStatus::Approximate) return Tone::Warning;
+    return metric.status == MetricStatus::Exact ? Tone::Good : Tone::Neutral;
+}
+
 Tone tone_of(const Judgement& judgement) {
     if (judgement.verdict == Verdict::Miscounts) return Tone::Bad;
     if (judgement.verdict == Verdict::Noisy) return Tone::Warning;
@@ -113,6 +118,15 @@ DressedTable dressed_verdicts(const std::shared_ptr<const Analysis>& analysis) {
                                            : toned(tone_of(judgement), role);
         if (column < first || column >= first + shapes.size()) return {};
         return heat_data(judgement, telling_weight(judgement, shapes[column - first]), true, role);
+    };
+    return {std::move(table), look};
+}
+
+DressedTable dressed_metrics(const std::shared_ptr<const Analysis>& analysis) {
+    Table table = metric_table(*analysis);
+    const auto look = [analysis, status = column_of(table, "status")](std::size_t row, std::size_t column,
+                                                                      int role) {
+        return column == status ? toned(tone_of(analysis->metrics[row]), role) : QVariant();
     };
     return {std::move(table), look};
 }

@@ -18,6 +18,10 @@ DressedTable dressed_verdicts(const std::shared_ptr<const Analysis>& analysis);
 // A column for each operation, precision and width.
 DressedTable dressed_weights(const std::shared_ptr<const Analysis>& analysis);
 
+// Row i is metric i.
+DressedTable dressed_metrics(const std::shared_ptr<const Analysis>& analysis);
+
+Tone tone_of(const Metric& metric);
 Tone tone_of(const Judgement& judgement);
 // "miscounts (scale)", "exact (unusual)", "pending"
 std::string verdict_text(const Judgement& judgement);

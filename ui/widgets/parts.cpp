@@ -21,8 +21,12 @@ QStringList ask(QFileDialog& dialog, const QString& name = {}) {
 
 }  // namespace
 
+std::string text_of(const QLineEdit* edit) { return edit->text().trimmed().toStdString(); }
+
+QString grouped(std::size_t count) { return QLocale(QLocale::English).toString(qulonglong(count)); }
+
 QString counted(std::size_t count, const QString& noun) {
-    return QLocale(QLocale::English).toString(qulonglong(count)) + ' ' + noun + (count == 1 ? "" : "s");
+    return grouped(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
 QString plain_tooltip(const QString& text) {

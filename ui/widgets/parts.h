@@ -16,6 +16,10 @@ namespace floplab {
 inline QString qt_text(std::string_view text) {
     return QString::fromUtf8(text.data(), qsizetype(text.size()));
 }
+// What is typed in it, without the spaces around.
+std::string text_of(const QLineEdit* edit);
+// "1,200"
+QString grouped(std::size_t count);
 // "1 event", "1,200 events".
 QString counted(std::size_t count, const QString& noun);
 // Qt guesses whether a tooltip is HTML. This one wraps, and shows `text` as it is.

@@ -1,0 +1,254 @@
+#include "ui/panels/counters_page.h"
+
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QLabel>
+#include <QPushButton>
+#include <QSplitter>
+#include <QTabWidget>
+#include <algorithm>
+
+#include "ui/charts/count_plots.h"
+#include "ui/models/verdict_tables.h"
+#include "ui/panels/details_panel.h"
+#include "ui/panels/samples_panel.h"
+#include "ui/widgets/parts.h"
+#include "ui/widgets/table_panel.h"
+
+namespace floplab {
+namespace {
+
+// More could not be told apart in a plot.
+constexpr std::size_t kMostPlotted = 16;
+
+QWidget* padded(QWidget* tab) {
+    tab->layout()->setContentsMargins(0, 5, 0, 0);
+    tab->layout()->setSpacing(4);
+    return tab;
+}
+
+QSplitter* splitter(const char* name, Qt::Orientation orientation, QWidget* first, QWidget* second) {
+    auto* both = new QSplitter(orientation);
+    both->setObjectName(name);
+    both->addWidget(first);
+    both->addWidget(second);
+    return both;
+}
+
+}  // namespace
+
+CountersPage::CountersPage(Background& background, QWidget* welcome)
+    : welcome_(welcome),
+      headline_(heading_label()),
+      tabs_(new QTabWidget),
+      verdicts_(new TablePanel("Verdicts")),
+      weights_(new TablePanel("Heat map")),
+      metrics_(new TablePanel("Metrics")),
+      spec_table_(new TablePanel("Spec check")),
+      spec_summary_(plain_label()),
+      copy_formula_(push_button("Copy formula", "Copy the selected metric's formula, or else all of them.")),
+      samples_(new SamplesPanel(background)),
+      plots_(new CountPlots),
+      details_(new DetailsPanel) {
+    headline_->setAccessibleName("Summary");
+    verdicts_->set_empty_text("Verdicts appear here as the counts arrive.");
+    weights_->set_empty_text(
+        "What one instruction of each kind adds to each count appears here. It takes kernels that "
+        "run one operation at a time: press Find FLOP events, or tick Probes under Kernels.");
+    QLabel* key = hint_label("Counts for one instruction. Red is wrong; blank was not tested.");
+    key->setWordWrap(false);
+    weights_->add_control(key);
+
+    tabs_->setDocumentMode(true);
+    tabs_->setAccessibleName("Results");
+    tabs_->addTab(padded(verdicts_), "Verdicts");
+    tabs_->addTab(padded(weights_), "Heat map");
+    tabs_->addTab(padded(metrics_tab()), "Metrics");
+    tabs_->addTab(padded(samples_), "Samples");
+    tabs_->addTab(padded(spec_tab()), "Spec");
+
+    auto* middle = new QWidget;
+    auto* either = new QVBoxLayout(middle);
+    either->setContentsMargins(0, 0, 0, 0);
+    either->addWidget(welcome_);
+    either->addWidget(plots_);
+    QSplitter* evidence = splitter("evidence", Qt::Horizontal, middle, details_);
+    evidence->setStretchFactor(0, 1);
+    evidence->setSizes({700, 280});
+    QSplitter* results = splitter("results", Qt::Vertical, tabs_, evidence);
+    results->setSizes({2200, 3800});
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(2, 8, 8, 8);
+    layout->setSpacing(4);
+    layout->addWidget(headline_);
+    layout->addWidget(results, 1);
+
+    for (const TablePanel* table : {verdicts_, weights_})
+        connect(table, &TablePanel::selection_changed, this, [this, table] { pick(*table); });
+    connect(samples_, &SamplesPanel::csv_requested, this, [this] { Q_EMIT export_requested("csv"); });
+    connect(details_, &DetailsPanel::report_requested, this, [this] { Q_EMIT export_requested("html"); });
+    connect(plots_, &CountPlots::sample_clicked, this, [this](std::uint32_t sample) {
+        show_samples();
+        samples_->select_sample(sample);
+    });
+    set_run({});
+}
+
+QWidget* CountersPage::metrics_tab() {
+    metrics_->set_empty_text("Formulas for FLOPs appear here, made from the events that can be trusted.");
+    auto* papi = push_button("Export for PAPI…",
+                             "Write a preset file, so that PAPI_DP_OPS and the like use these formulas.");
+    auto* perf = push_button("Export for perf…", "Write perf stat commands with these formulas.");
+    for (QPushButton* button : {copy_formula_, papi, perf}) metrics_->add_control(button);
+    connect(papi, &QPushButton::clicked, this, [this] { Q_EMIT export_requested("papi"); });
+    connect(perf, &QPushButton::clicked, this, [this] { Q_EMIT export_requested("perf"); });
+    connect(metrics_, &TablePanel::selection_changed, this, &CountersPage::show_metric);
+    connect(copy_formula_, &QPushButton::clicked, this, [this] {
+        std::string all;
+        for (const Metric& metric : snapshot_.analysis->metrics)
+            if (!metric.formula.empty()) all += metric.name + " = " + metric.formula + '\n';
+        QGuiApplication::clipboard()->setText(qt_text(selected_metric() ? selected_metric()->formula : all));
+    });
+    return metrics_;
+}
+
+QWidget* CountersPage::spec_tab() {
+    spec_table_->set_empty_text(
+        "A spec says what each event ought to count. Export one from a good run, or write it "
+        "from the vendor's manual, then choose it here.");
+    auto* choose = push_button("Choose spec…", "Check this run, and each later one, against a spec.");
+    connect(choose, &QPushButton::clicked, this, &CountersPage::spec_requested);
+    spec_summary_->setWordWrap(false);
+    spec_table_->add_control(spec_summary_);
+    spec_table_->add_control(choose);
+    return spec_table_;
+}
+
+void CountersPage::show_samples() { tabs_->setCurrentWidget(samples_); }
+
+const Metric* CountersPage::selected_metric() const {
+    const std::vector<std::size_t> rows = metrics_->selected_rows();
+    return rows.size() == 1 ? &snapshot_.analysis->metrics[rows[0]] : nullptr;
+}
+
+void CountersPage::show_metric() {
+    const auto has_formula = [](const Metric& metric) { return !metric.formula.empty(); };
+    const Metric* metric = selected_metric();
+    copy_formula_->setEnabled(metric ? has_formula(*metric)
+                                     : snapshot_.analysis &&
+                                           std::ranges::any_of(snapshot_.analysis->metrics, has_formula));
+    if (metric && metrics_->isVisible()) details_->show_metric(*metric);
+}
+
+void CountersPage::set_run(const Snapshot& snapshot) {
+    const bool has_counts = snapshot.run && snapshot.run->plan.kind != PlanKind::Peak &&
+                            snapshot.run->plan.kind != PlanKind::Gemm;
+    snapshot_ = has_counts ? snapshot : Snapshot{};
+    picked_.clear();
+    plotted_.clear();
+    user_picked_ = false;
+    welcome_->setVisible(!has_counts);
+    for (QWidget* part : std::initializer_list<QWidget*>{headline_, tabs_, plots_})
+        part->setVisible(has_counts);
+    for (TablePanel* table : {verdicts_, weights_, metrics_, spec_table_}) table->set_table({});
+    details_->show_hint(has_counts ? "Select a row above to see what the event counts, and the evidence."
+                                   : "Click an event or a kernel on the left to read about it here.");
+    plots_->set_run(snapshot_.run);
+    samples_->set_run(snapshot_);
+    fill_tables();
+}
+
+void CountersPage::update_run(const Snapshot& snapshot) {
+    if (!snapshot_.run) return;
+    const bool analysed = snapshot.analysis != snapshot_.analysis;
+    // A new type of core renumbers the judgements.
+    if (analysed && snapshot_.analysis &&
+        snapshot.analysis->core_types.size() != snapshot_.analysis->core_types.size())
+        user_picked_ = false;
+    snapshot_ = snapshot;
+    plots_->data_arrived(snapshot.run);
+    samples_->update_run(snapshot);
+    if (analysed) fill_tables();
+}
+
+void CountersPage::fill_tables() {
+    const auto& analysis = snapshot_.analysis;
+    headline_->setText(analysis ? qt_text(analysis->headline) : "Judging the events…");
+    if (!analysis) return show_metric();
+    order_ = worst_first(*analysis);
+    const auto fill = [](TablePanel* panel, DressedTable dressed) {
+        panel->set_table(std::move(dressed.table), std::move(dressed.look));
+    };
+    fill(verdicts_, dressed_verdicts(analysis));
+    fill(weights_, dressed_weights(analysis));
+    fill(metrics_, dressed_metrics(analysis));
+    fill_spec();
+    plots_->set_prediction(snapshot_.predict());
+    if (!user_picked_) pick_by_default();
+    show_picked();
+    show_metric();
+}
+
+void CountersPage::set_spec(Spec spec, const QString& name) {
+    spec_ = std::move(spec);
+    spec_name_ = name;
+    fill_spec();
+    tabs_->setCurrentWidget(spec_table_);
+}
+
+void CountersPage::fill_spec() {
+    if (!spec_ || !snapshot_.analysis) return;
+    const std::vector<SpecResult> results = check_spec(*spec_, *snapshot_.analysis);
+    const auto broken = std::ranges::count(results, false, &SpecResult::met);
+    spec_summary_->setText(
+        spec_name_ + (broken ? QString(": %1 of %2 broken").arg(broken).arg(results.size()) : ": all met"));
+    tabs_->setTabIcon(tabs_->indexOf(spec_table_), icon_of(broken ? Tone::Bad : Tone::Good));
+    spec_table_->set_table(spec_table(results), [results](std::size_t row, std::size_t column, int role) {
+        return column == 1 ? toned(results[row].met ? Tone::Good : Tone::Bad, role) : QVariant();
+    });
+}
+
+// The worst event, which is the first that was asked for if all are well.
+void CountersPage::pick_by_default() {
+    picked_.clear();
+    if (order_.empty()) return;
+    picked_ = {order_[0]};
+    filling_ = true;
+    verdicts_->select_row(0);
+    filling_ = false;
+}
+
+void CountersPage::pick(const TablePanel& table) {
+    const std::vector<std::size_t> rows = table.selected_rows();
+    if (filling_ || rows.empty()) return;
+    user_picked_ = true;
+    picked_.clear();
+    for (const std::size_t row : rows)
+        if (picked_.size() < kMostPlotted) picked_.push_back(order_[row]);
+    plotted_.clear();
+    show_picked();
+}
+
+void CountersPage::show_picked() {
+    if (picked_.empty()) return;
+    const Run& run = *snapshot_.run;
+    const Analysis& analysis = *snapshot_.analysis;
+    const Judgement& first = analysis.judgements[picked_[0]];
+    details_->show_judgement(first, run.events[first.event],
+                             run.hosts[std::size_t(analysis.core_types[first.core_type].host)]);
+
+    std::vector<std::uint32_t> events;
+    for (const std::uint32_t index : picked_)
+        if (const std::uint32_t event = analysis.judgements[index].event; !std::ranges::count(events, event))
+            events.push_back(event);
+    const bool changed = events != std::exchange(plotted_, events);
+    if (changed) plots_->show_events(events);
+    samples_->set_events(events);
+    if (first.evidence && (changed || !user_picked_)) {
+        const Point& point = run.point_of(run.samples[first.evidence->sample]);
+        plots_->flag(point.kernel, point.precision, point.n);
+    }
+}
+
+}  // namespace floplab

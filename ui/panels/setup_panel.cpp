@@ -1,0 +1,257 @@
+#include "ui/panels/setup_panel.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QSettings>
+#include <QSpinBox>
+#include <QSplitter>
+#include <algorithm>
+#include <set>
+
+#include "core/model/error.h"
+#include "core/model/text.h"
+#include "ui/models/choices.h"
+#include "ui/theme.h"
+#include "ui/widgets/parts.h"
+
+namespace floplab {
+namespace {
+
+const std::vector<std::string> kDefaultKernels{"normalize", "cholesky", "gemm"};
+
+// Ticks what the patterns name, unless the picker has none of it.
+void tick_if_any(Picker& picker, const std::vector<std::string>& patterns) {
+    const std::set<std::string> names(patterns.begin(), patterns.end());
+    std::vector<std::string> globs, found;
+    std::ranges::copy_if(patterns, std::back_inserter(globs), is_glob);
+    for (const Choice& choice : picker.model().choices()) {
+        const auto covers = [&](const std::string& glob) { return matches(glob, choice.name); };
+        if (choice.unavailable.empty() && (names.contains(choice.name) || std::ranges::any_of(globs, covers)))
+            found.push_back(choice.name);
+    }
+    if (!found.empty()) picker.set_ticked(found);
+}
+
+}  // namespace
+
+SetupPanel::SetupPanel()
+    : source_(new QComboBox(this)),
+      events_(new Picker("Events", false)),
+      kernels_(new Picker("Kernels", true)),
+      encoding_(line_edit("Raw encoding", "Add r01c7 or event=0xc7,umask=1",
+                          "An event's encoding, as perf spells it. Enter adds it to the list, ticked.")),
+      sizes_(line_edit("Sizes", {},
+                       "A range (0:50), a range with a step (0:600:10) or a list (8,64,512).\n"
+                       "Left empty, each kernel takes its own sizes.")),
+      repeats_(new QSpinBox),
+      cpus_(line_edit("CPUs", "default",
+                      "Such as 0,2,4-7. By default a sweep takes one CPU and a scan every core.")),
+      library_(line_edit("Your kernel", "a shared library",
+                         "A library that exports: extern \"C\" void floplab_run(size_t n)\n"
+                         "It is measured as the kernel “user”, in a process of its own.")) {
+    source_->setAccessibleName("Source");
+    source_->setToolTip(
+        plain_tooltip("Where counts come from.\nPAPI: hardware counters, by name.\n"
+                      "Tracer: the instructions that really ran; needs no hardware counters.\n"
+                      "Raw: hardware counters by encoding, for a CPU that PAPI does not know."));
+    source_->addItem("PAPI", "papi");
+    source_->addItem("Tracer", "tracer");
+    source_->addItem("Raw", "raw");
+    repeats_->setRange(0, 1'000'000);
+    repeats_->setSpecialValueText("default");
+    repeats_->setAccessibleName("Repeats");
+    repeats_->setToolTip("How often each size is measured. Every repeat is kept.");
+    encoding_->hide();
+    QAction* browse = library_->addAction(icon("open"), QLineEdit::TrailingPosition);
+    browse->setToolTip("Choose a library");
+
+    auto* precisions = new QHBoxLayout;
+    for (std::size_t i = 0; i < kPrecisions.size(); ++i) {
+        precisions_[i] = new QCheckBox(qt_text(name_of(kPrecisions[i])));
+        precisions_[i]->setChecked(true);
+        precisions_[i]->setAccessibleName(precisions_[i]->text() + " precision");
+        precisions->addWidget(precisions_[i]);
+    }
+    auto* form = new QFormLayout;
+    form->setVerticalSpacing(4);
+    form->addRow(precisions);
+    form->addRow("Si&zes", sizes_);
+    form->addRow("Re&peats", repeats_);
+    form->addRow("&CPUs", cpus_);
+    form->addRow("&Your kernel", library_);
+
+    events_->layout()->addWidget(encoding_);
+    auto* pickers = new QSplitter(Qt::Vertical);
+    pickers->setObjectName("pickers");
+    pickers->setChildrenCollapsible(false);
+    pickers->addWidget(events_);
+    pickers->addWidget(kernels_);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(8, 8, 2, 8);
+    layout->addWidget(pickers, 1);
+    layout->addLayout(form);
+
+    connect(source_, &QComboBox::currentIndexChanged, this, &SetupPanel::list_events);
+    connect(encoding_, &QLineEdit::returnPressed, this, &SetupPanel::add_encodings);
+    connect(browse, &QAction::triggered, this, &SetupPanel::ask_for_library);
+    connect(library_, &QLineEdit::textChanged, this, &SetupPanel::list_kernels);
+    connect(library_, &QLineEdit::returnPressed, this, [this] { set_kernel_library(library_->text()); });
+    connect(sizes_, &QLineEdit::returnPressed, this, &SetupPanel::run_requested);
+    connect(kernels_, &Picker::ticks_changed, this, &SetupPanel::hint_sizes);
+    for (const Picker* picker : {events_, kernels_})
+        connect(picker, &Picker::highlighted, this, &SetupPanel::highlighted);
+}
+
+void SetupPanel::set_survey(const Survey* survey) {
+    if (surveyed_) {
+        wanted_source_ = source() == survey_.source ? "" : source();
+        wanted_events_ = events_->ticked();
+        wanted_kernels_ = kernels_->ticked();
+    }
+    surveyed_ = survey != nullptr;
+    survey_ = survey ? *survey : Survey{};
+    // A source that was chosen elsewhere must not leave Run with nothing to count here.
+    const std::set<std::string> wanted(wanted_events_.begin(), wanted_events_.end());
+    const bool usable = std::ranges::any_of(survey_.events, [&](const Event& event) {
+        return event.source == wanted_source_ && event.unavailable.empty() && wanted.contains(event.name);
+    });
+    const QSignalBlocker quiet(source_);
+    source_->setCurrentIndex(source_->findData(qt_text(usable ? wanted_source_ : survey_.source)));
+    source_->setEnabled(surveyed_);
+    list_events();
+    list_kernels();
+    tick_if_any(*events_, wanted_events_);
+    tick_if_any(*kernels_, wanted_kernels_);
+}
+
+void SetupPanel::list_events() {
+    std::vector<Choice> choices;
+    if (source() == "raw")
+        for (const std::string& name : typed_events_) choices.push_back({name, {"Typed in"}, name});
+    std::ranges::move(event_choices(survey_, source()), std::back_inserter(choices));
+    events_->set_choices(std::move(choices), default_events(survey_, source()));
+    encoding_->setVisible(source() == "raw");
+}
+
+void SetupPanel::list_kernels() {
+    const std::vector<std::string> ticked = kernels_->ticked();
+    kernels_->set_choices(kernel_choices(survey_, !text_of(library_).empty()), kDefaultKernels);
+    tick_if_any(*kernels_, ticked);
+}
+
+void SetupPanel::add_encodings() {
+    std::vector<std::string> ticked = events_->ticked();
+    for (const std::string& name : parse_event_names(text_of(encoding_))) {
+        ticked.push_back(name);
+        if (std::ranges::count(events_->model().choices(), name, &Choice::name) == 0)
+            typed_events_.push_back(name);
+    }
+    list_events();
+    events_->set_ticked(ticked);
+    encoding_->clear();
+}
+
+void SetupPanel::ask_for_library() {
+    for (const QString& path :
+         ask_open_paths(this, "Choose your kernel", "Shared libraries (*.so *.so.*)", false))
+        set_kernel_library(path);
+}
+
+void SetupPanel::set_kernel_library(const QString& path) {
+    library_->setText(path);
+    wanted_kernels_ = {"user"};
+    tick_if_any(*kernels_, wanted_kernels_);
+}
+
+void SetupPanel::hint_sizes() {
+    const std::vector<std::string> ticked = kernels_->ticked();
+    const std::set<std::string> names(ticked.begin(), ticked.end());
+    std::set<std::vector<std::uint64_t>> defaults;
+    for (const KernelInfo& kernel : survey_.kernels)
+        if (names.contains(kernel.name)) defaults.insert(kernel.default_sizes);
+    sizes_->setPlaceholderText(defaults.size() == 1 ? qt_text(sizes_text(*defaults.begin()))
+                                                    : "each kernel's own");
+}
+
+// A run's library is not taken over: only the user's own choice may lead to loading one.
+void SetupPanel::set_plan(const Plan& plan) {
+    const int index = source_->findData(qt_text(plan.source == "auto" ? survey_.source : plan.source));
+    if (index >= 0) source_->setCurrentIndex(index);
+    tick_if_any(*events_, plan.events.empty() ? default_events(survey_, source()) : plan.events);
+    tick_if_any(*kernels_, plan.kernels.empty() ? kDefaultKernels : plan.kernels);
+    for (std::size_t i = 0; i < kPrecisions.size(); ++i)
+        precisions_[i]->setChecked(plan.precisions.empty() ||
+                                   std::ranges::count(plan.precisions, kPrecisions[i]));
+    sizes_->setText(qt_text(sizes_text(plan.sizes)));
+    repeats_->setValue(plan.repeats);
+    QStringList cpus;
+    for (const int cpu : plan.cpus) cpus << QString::number(cpu);
+    cpus_->setText(cpus.join(','));
+}
+
+std::string SetupPanel::source() const { return source_->currentData().toString().toStdString(); }
+
+Plan SetupPanel::scan_plan(bool thorough) const {
+    Plan plan{.kind = PlanKind::Scan, .source = source() == "raw" ? "raw" : "auto", .thorough = thorough};
+    if (!text_of(cpus_).empty()) plan.cpus = parse_cpus(text_of(cpus_));
+    return plan;
+}
+
+Plan SetupPanel::with_events(Plan plan) const {
+    if (plan.kind != PlanKind::Sweep || !plan.events.empty()) return plan;
+    plan.source = source();
+    plan.events = events_->ticked();
+    if (plan.events.empty())
+        throw Error("No event is ticked. Tick one under Events, or choose another source.");
+    if (plan.cpus.empty()) plan.cpus = scan_plan(false).cpus;
+    return plan;
+}
+
+Plan SetupPanel::sweep_plan() const {
+    Plan plan = with_events({.kernels = kernels_->ticked(), .repeats = repeats_->value()});
+    if (plan.kernels.empty()) throw Error("No kernel is ticked. Tick one under Kernels.");
+    for (std::size_t i = 0; i < kPrecisions.size(); ++i)
+        if (precisions_[i]->isChecked()) plan.precisions.push_back(kPrecisions[i]);
+    if (plan.precisions.empty()) throw Error("No precision is ticked. Tick half, single or double.");
+    if (plan.precisions.size() == kPrecisions.size()) plan.precisions.clear();
+    if (!text_of(sizes_).empty()) plan.sizes = parse_sizes(text_of(sizes_));
+    if (std::ranges::count(plan.kernels, "user")) plan.kernel_library = text_of(library_);
+    return plan;
+}
+
+void SetupPanel::remember(QSettings& settings) const {
+    if (!surveyed_) return;
+    const auto keep = [&](const char* key, const std::vector<std::string>& names) {
+        settings.setValue(key, qt_text(joined(names, "\n")));
+    };
+    settings.setValue("plan/source", source() == survey_.source ? QString() : qt_text(source()));
+    keep("plan/events", events_->ticked());
+    keep("plan/kernels", kernels_->ticked());
+    keep("plan/typed", typed_events_);
+    for (const QCheckBox* box : precisions_) settings.setValue("plan/" + box->text(), box->isChecked());
+    settings.setValue("plan/sizes", sizes_->text());
+    settings.setValue("plan/repeats", repeats_->value());
+    settings.setValue("plan/cpus", cpus_->text());
+    settings.setValue("plan/library", library_->text());
+}
+
+void SetupPanel::restore(const QSettings& settings) {
+    const auto names = [&](const char* key) {
+        return split(settings.value(key).toString().toStdString(), "\n");
+    };
+    wanted_source_ = settings.value("plan/source").toString().toStdString();
+    wanted_events_ = names("plan/events");
+    wanted_kernels_ = names("plan/kernels");
+    typed_events_ = names("plan/typed");
+    for (QCheckBox* box : precisions_) box->setChecked(settings.value("plan/" + box->text(), true).toBool());
+    sizes_->setText(settings.value("plan/sizes").toString());
+    repeats_->setValue(settings.value("plan/repeats").toInt());
+    cpus_->setText(settings.value("plan/cpus").toString());
+    library_->setText(settings.value("plan/library").toString());
+}
+
+}  // namespace floplab
