@@ -15,7 +15,18 @@ namespace floplab {
 
 // A newer job in a lane stops the one before it, whose results are then dropped. Only in
 // Lane::Write does every job run to its end and report.
-enum class Lane : std::uint8_t { Survey, Backends, Run, Analysis, Samples, Spec, Compare, Write, Count };
+enum class Lane : std::uint8_t {
+    Survey,
+    Backends,
+    Run,
+    Analysis,
+    Notices,
+    Samples,
+    Expectations,
+    Compare,
+    Write,
+    Count
+};
 
 class Background : public QObject {
 public:

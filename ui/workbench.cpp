@@ -20,6 +20,19 @@ QString kind_title(PlanKind kind) {
     return kTitles[std::size_t(kind)];
 }
 
+Home home_of(const Plan& plan) {
+    if (plan.kind == PlanKind::Peak) return Home::Peak;
+    if (plan.kind == PlanKind::Gemm) return Home::Gemm;
+    const auto all_are = [&](std::string_view family, std::string_view other) {
+        return !plan.kernels.empty() && std::ranges::all_of(plan.kernels, [&](const std::string& kernel) {
+            return kernel.starts_with(family) || kernel == other;
+        });
+    };
+    return all_are("math/", "ordered-simd") ? Home::Functions
+           : all_are("blas/", "user")       ? Home::RealCode
+                                            : Home::Counters;
+}
+
 std::vector<std::filesystem::path> files_of(const QStringList& paths) {
     std::vector<std::filesystem::path> files;
     for (const QString& path : paths) files.emplace_back(path.toStdString());
@@ -134,8 +147,7 @@ void Workbench::measure(const Plan& plan) {
 
 void Workbench::resume(bool skip_unfinished) {
     if (refused_while_measuring() || !current()) return;
-    if (background_.busy(Lane::Write))
-        return Q_EMIT failed("A file is still being written. Try again in a moment.");
+    if (writing()) return Q_EMIT failed("A file is still being written. Try again in a moment.");
     stream({snapshot_.run->plan, machine_, current_.toStdString(), skip_unfinished}, *current(),
            snapshot_.run);
 }
@@ -169,6 +181,7 @@ void Workbench::stream(const Request& request, const Document& document, std::sh
     making_ = document.path;
     measuring_ = true;
     Q_EMIT state_changed();
+    Q_EMIT measuring_began();
     Q_EMIT progressed("Starting", 0);
 }
 
@@ -184,6 +197,7 @@ void Workbench::present(const Document& document, const Snapshot& snapshot, bool
     snapshot_ = snapshot;
     if (same_run) return Q_EMIT run_grew();
     if (!find(document.path)) documents_.push_back(document);
+    find(document.path)->home = home_of(snapshot.run->plan);
     current_ = document.path;
     Q_EMIT run_replaced();
     Q_EMIT state_changed();
@@ -315,40 +329,51 @@ void Workbench::close(const QString& path) {
     Q_EMIT state_changed();
 }
 
-void Workbench::save(const QString& path, const QString& target) {
+void Workbench::save(const QString& path, const QString& target,
+                     const std::function<void(const QString&)>& done) {
     if (path == making_ && refused_while_measuring()) return;
-    const auto work = [this, path, target](const StopFlag&) -> Background::Result {
+    const auto work = [this, path, target, done](const StopFlag&) -> Background::Result {
         copy_file(path, target);
-        return [this, path, saved = QFileInfo(target).canonicalFilePath()] {
+        return [this, path, done, saved = QFileInfo(target).canonicalFilePath()] {
             const bool overwrote_shown = saved != path && saved == current_;
             if (saved != path)
                 std::erase_if(documents_, [&](const Document& other) { return other.path == saved; });
-            if (Document* document = find(path)) *document = {QFileInfo(saved).fileName(), saved};
+            if (Document* document = find(path))
+                *document = {QFileInfo(saved).fileName(), saved, false, document->home};
             if (current_ == path) current_ = saved;
             if (saved != path) journal_.discard(path);
             if (overwrote_shown) show(saved);
             Q_EMIT state_changed();
             Q_EMIT file_used(saved);
             Q_EMIT written(saved);
+            if (done) done(saved);
         };
     };
     background_.start(Lane::Write, work, failure());
     Q_EMIT state_changed();
 }
 
-void Workbench::write(const QString& target, const std::function<void()>& write) {
+void Workbench::write(const QString& target, const std::function<void()>& write,
+                      const std::function<void()>& done) {
     if (find(QFileInfo(target).canonicalFilePath()))
         return Q_EMIT failed(target +
                              " is an open run, which the export would destroy. Choose another name.");
-    const auto work = [this, target, write](const StopFlag&) -> Background::Result {
+    const auto work = [this, target, write, done](const StopFlag&) -> Background::Result {
         write();
-        return [this, target] {
+        return [this, target, done] {
             Q_EMIT state_changed();
             Q_EMIT written(target);
+            if (done) done();
         };
     };
     background_.start(Lane::Write, work, failure());
     Q_EMIT state_changed();
+}
+
+std::vector<Document> Workbench::unsaved() const {
+    std::vector<Document> unsaved;
+    std::ranges::copy_if(documents_, std::back_inserter(unsaved), &Document::unsaved);
+    return unsaved;
 }
 
 Document* Workbench::find(const QString& path) {

@@ -13,11 +13,15 @@
 
 namespace floplab {
 
+// The window's pages, in order.
+enum class Home : std::uint8_t { Counters, Functions, RealCode, Peak, Gemm, Compare, Checkup };
+
 // An open run. Only the one on show is in memory.
 struct Document {
     QString title;
-    QString path;          // the user's own file, or one in the journal
-    bool unsaved = false;  // closing it would lose measurements
+    QString path;                // the user's own file, or one in the journal
+    bool unsaved = false;        // closing it would lose measurements
+    Home home = Home::Counters;  // the page that shows it best
 };
 
 class Workbench : public QObject {
@@ -53,13 +57,17 @@ public:
     void show(const QString& path);
     // Deletes an unsaved run: ask first.
     void close(const QString& path);
-    void save(const QString& path, const QString& target);
+    void save(const QString& path, const QString& target,
+              const std::function<void(const QString& saved)>& done = {});
     // Calls `write` off the window's thread, and reports how it went.
-    void write(const QString& target, const std::function<void()>& write);
+    void write(const QString& target, const std::function<void()>& write,
+               const std::function<void()>& done = {});
+    bool writing() const { return background_.busy(Lane::Write); }
     // Ends all work, and waits. Unsaved runs are deleted, or else left for the next window.
     void shut_down(bool keep_unsaved);
 
     const std::vector<Document>& documents() const { return documents_; }
+    std::vector<Document> unsaved() const;
     // Null if none is on show.
     const Document* current() const;
     const Snapshot& snapshot() const { return snapshot_; }
@@ -72,6 +80,7 @@ Q_SIGNALS:
     void backends_listed(const floplab::BackendList& list);
     // What is open, on show or under way has changed.
     void state_changed();
+    void measuring_began();
     // Another run, or none, is on show.
     void run_replaced();
     // The same run has more records, or a newer analysis.

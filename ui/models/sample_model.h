@@ -2,6 +2,7 @@
 
 #include <QAbstractTableModel>
 
+#include "kernels/kernel.h"
 #include "ui/snapshot.h"
 
 namespace floplab {

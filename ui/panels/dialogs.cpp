@@ -100,8 +100,10 @@ std::optional<ImportOptions> ask_import_options(QWidget* parent, const ImportInc
     return options;
 }
 
-Fate ask_fate(QWidget* parent, const QStringList& unsaved_titles, bool can_save, bool can_keep) {
+Fate ask_fate(QWidget* parent, const std::vector<Document>& unsaved, bool can_save, bool can_keep) {
     constexpr int kMostListed = 8;
+    QStringList unsaved_titles;
+    for (const Document& document : unsaved) unsaved_titles << document.title;
     const bool several = unsaved_titles.size() > 1;
     QMessageBox box(QMessageBox::Question, several ? "Unsaved runs" : "Unsaved run", {}, QMessageBox::Cancel,
                     parent);

@@ -1,11 +1,10 @@
 // The few questions that the window must ask before it can go on.
 #pragma once
 
-#include <QStringList>
 #include <optional>
 
 #include "core/io/import.h"
-#include "core/model/survey.h"
+#include "ui/workbench.h"
 
 class QWidget;
 
@@ -18,6 +17,6 @@ std::optional<ImportOptions> ask_import_options(QWidget* parent, const ImportInc
 
 enum class Fate : std::uint8_t { Cancel, Save, Keep, Discard };
 // Offers Save only if `can_save`, and Keep (for the next start) only if `can_keep`.
-Fate ask_fate(QWidget* parent, const QStringList& unsaved_titles, bool can_save, bool can_keep);
+Fate ask_fate(QWidget* parent, const std::vector<Document>& unsaved, bool can_save, bool can_keep);
 
 }  // namespace floplab

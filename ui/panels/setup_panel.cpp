@@ -155,10 +155,11 @@ void SetupPanel::add_encodings() {
     encoding_->clear();
 }
 
-void SetupPanel::ask_for_library() {
-    for (const QString& path :
-         ask_open_paths(this, "Choose your kernel", "Shared libraries (*.so *.so.*)", false))
-        set_kernel_library(path);
+bool SetupPanel::ask_for_library() {
+    const QStringList paths = ask_open_paths(this, "Choose a library that exports floplab_run",
+                                             "Shared libraries (*.so *.so.*)", false);
+    if (!paths.isEmpty()) set_kernel_library(paths[0]);
+    return !paths.isEmpty();
 }
 
 void SetupPanel::set_kernel_library(const QString& path) {

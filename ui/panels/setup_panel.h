@@ -27,7 +27,8 @@ public:
     void set_plan(const Plan& plan);
     // Also makes `user` the one ticked kernel.
     void set_kernel_library(const QString& path);
-    void ask_for_library();
+    // False if the user cancels.
+    bool ask_for_library();
     void focus_events() { events_->focus_search(); }
     void focus_kernels() { kernels_->focus_search(); }
     // For the tool bar to take.

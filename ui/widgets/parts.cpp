@@ -83,11 +83,10 @@ QString ask_save_path(QWidget* parent, const QString& title, const QString& name
     return ask(dialog, name).value(0);
 }
 
-std::vector<QString> ask_open_paths(QWidget* parent, const QString& title, const QString& filter, bool many) {
+QStringList ask_open_paths(QWidget* parent, const QString& title, const QString& filter, bool many) {
     QFileDialog dialog(parent, title, {}, filter + ";;All files (*)");
     dialog.setFileMode(many ? QFileDialog::ExistingFiles : QFileDialog::ExistingFile);
-    const QStringList paths = ask(dialog);
-    return {paths.begin(), paths.end()};
+    return ask(dialog);
 }
 
 QString ask_folder(QWidget* parent, const QString& title) {

@@ -1,10 +1,9 @@
 // Small parts that every page is built from. None of them reads its text as rich text.
 #pragma once
 
-#include <QString>
+#include <QStringList>
 #include <string>
 #include <string_view>
-#include <vector>
 
 class QLabel;
 class QLineEdit;
@@ -39,7 +38,7 @@ QLineEdit* line_edit(const QString& name, const QString& hint, const QString& to
 // `name` is the file to offer, such as "plot.png"; its extension is added if the user leaves it out.
 QString ask_save_path(QWidget* parent, const QString& title, const QString& name);
 // `filter` is as in QFileDialog: "Runs (*.floplab)".
-std::vector<QString> ask_open_paths(QWidget* parent, const QString& title, const QString& filter, bool many);
+QStringList ask_open_paths(QWidget* parent, const QString& title, const QString& filter, bool many);
 QString ask_folder(QWidget* parent, const QString& title);
 
 }  // namespace floplab

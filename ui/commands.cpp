@@ -1,0 +1,187 @@
+#include "ui/commands.h"
+
+#include <QActionGroup>
+#include <QComboBox>
+#include <QDir>
+#include <QLabel>
+#include <QLayout>
+#include <QMainWindow>
+#include <QMenuBar>
+#include <QToolBar>
+#include <QToolButton>
+
+#include "core/io/export.h"
+#include "ui/theme.h"
+#include "ui/widgets/parts.h"
+
+namespace floplab {
+namespace {
+
+QAction* add(QMenu* menu, const QString& title, const QString& keys = {}, const QString& help = {},
+             const QIcon& sign = {}) {
+    QAction* action = menu->addAction(sign, title);
+    action->setObjectName(QString(title).remove('&').remove("…"));
+    action->setShortcuts(QKeySequence::listFromString(keys));
+    action->setIconText(action->objectName());
+    action->setToolTip(plain_tooltip(keys.isEmpty() ? help : help + " (" + keys.section(';', 0, 0) + ')'));
+    menu->setToolTipsVisible(true);
+    return action;
+}
+
+QToolBar* tool_bar(QMainWindow& window, Qt::ToolBarArea area, const QString& name,
+                   Qt::ToolButtonStyle style) {
+    auto* bar = new QToolBar(name);
+    bar->setObjectName(name);
+    bar->setMovable(false);
+    bar->toggleViewAction()->setVisible(false);
+    bar->setToolButtonStyle(style);
+    window.addToolBar(area, bar);
+    return bar;
+}
+
+QComboBox* list_box(const QString& name, const QString& tooltip, int letters) {
+    auto* box = new QComboBox;
+    box->setAccessibleName(name);
+    box->setToolTip(tooltip);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    box->setMinimumContentsLength(letters);
+    return box;
+}
+
+}  // namespace
+
+Commands::Commands(QMainWindow& window, QComboBox* source) {
+    add_file_menu(window);
+    add_measure_menu(window);
+    add_view_and_help_menus(window);
+    add_tool_bars(window, source);
+}
+
+void Commands::add_file_menu(QMainWindow& window) {
+    QMenu* file = window.menuBar()->addMenu("&File");
+    open = add(file, "&Open…", "Ctrl+O",
+               "Open runs, CAT files or a table of your own. You can also drop them on the window.",
+               icon("open"));
+    open_folder = add(file, "Open CAT &folder…", "Ctrl+Shift+O",
+                      "Judge the .flops and .vec files that PAPI's Counter Analysis Toolkit wrote.");
+    recent = file->addMenu("Open &recent");
+    QMenu* example_menu = file->addMenu("Open e&xample");
+    for (const QFileInfo& example : QDir(":/examples").entryInfoList(QDir::Files, QDir::Name)) {
+        examples << add(example_menu, example.completeBaseName() + " (emulated)", {},
+                        "A scan of an emulated PMU, not of hardware.");
+        examples.last()->setData(example.filePath());
+    }
+    example_menu->setEnabled(!examples.isEmpty());
+    merge = add(file, "&Merge runs…", {}, "Join several runs into one. Each sample keeps its host.");
+    file->addSeparator();
+    save = add(file, "&Save…", "Ctrl+S", "Save the run on show, with every sample.", icon("save"));
+    export_menu_ = file->addMenu(icon("export"), "&Export");
+    export_plots = add(export_menu_, "These &plots as PNG…", "Ctrl+E",
+                       "The plots as they are on show, fit for a slide or a paper.");
+    export_all_plots =
+        add(export_menu_, "&All plots as PNG…", "Ctrl+Shift+E", "Every plot of the run in one picture.");
+    export_menu_->addSeparator();
+    for (const ExportFormat& format : export_formats()) {
+        formats << add(export_menu_, qt_text(format.title) + "…");
+        formats.last()->setData(qt_text(format.name));
+    }
+    file->addSeparator();
+    close = add(file, "&Close run", "Ctrl+W", "Close the run on show.", icon("close"));
+    quit = add(file, "&Quit", "Ctrl+Q", "Close the window.");
+}
+
+void Commands::add_measure_menu(QMainWindow& window) {
+    QMenu* menu = window.menuBar()->addMenu("&Measure");
+    run = add(menu, "&Run", "F5; Ctrl+R", "Measure what is chosen on this page. Earlier runs stay open.",
+              icon("run", Tone::Good));
+    scan = add(menu, "&Find FLOP events", "F6",
+               "Try every event of the CPU, say what each counts and whether to trust it, and derive the "
+               "FLOP formulas.",
+               icon("find", Tone::Info));
+    thorough_scan = add(menu, "Find FLOP events, &thoroughly", "Shift+F6",
+                        "The same with every kernel on every core, which takes much longer.");
+    stop = add(menu, "&Stop", "Esc", "Stop, and keep what has been measured.", icon("stop", Tone::Bad));
+    resume = add(menu, "Res&ume", {}, "Measure what the run on show still lacks.");
+    menu->addSeparator();
+    user_kernel =
+        add(menu, "Count &your own function…", {}, "Choose a shared library that exports floplab_run.");
+    remote = add(menu, "On another &machine…", {}, "Measure through ssh, and plot here.");
+    check_spec =
+        add(menu, "Check against a s&pec…", {}, "Set the run against what each event ought to count.");
+    menu->addSeparator();
+    reuse_plan = add(menu, "Use this run's se&ttings", {}, "Tick the events and kernels of the run on show.");
+    copy_command = add(menu, "&Copy as command line", "Ctrl+Shift+C",
+                       "Copy the floplab-cli command that does what Run would.");
+}
+
+void Commands::add_view_and_help_menus(QMainWindow& window) {
+    view_menu_ = window.menuBar()->addMenu("&View");
+    pages = new QActionGroup(&window);
+    pages_end_ = view_menu_->addSeparator();
+    search_events = add(view_menu_, "Search &events", "Ctrl+F", "Go to the list of events.");
+    search_kernels = add(view_menu_, "Search &kernels", "Ctrl+K", "Go to the list of kernels.");
+    view_menu_->addSeparator();
+    themes = new QActionGroup(&window);
+    for (const auto& [title, theme] :
+         {std::pair("As the &system", Theme::System), {"&Light", Theme::Light}, {"&Dark", Theme::Dark}}) {
+        QAction* action = themes->addAction(add(view_menu_, title));
+        action->setCheckable(true);
+        action->setData(int(theme));
+    }
+    about = add(window.menuBar()->addMenu("&Help"), "&About FlopLab");
+}
+
+void Commands::add_tool_bars(QMainWindow& window, QComboBox* source) {
+    machines = list_box("Machine", "Where to measure: here, or on another machine through ssh.", 12);
+    runs = list_box("Open runs", "The runs that are open. Measuring again adds one, and never replaces one.",
+                    22);
+    runs->setPlaceholderText("No run yet");
+
+    QToolBar* bar = tool_bar(window, Qt::TopToolBarArea, "Tools", Qt::ToolButtonTextBesideIcon);
+    bar->setIconSize({18, 18});
+    bar->setContentsMargins(4, 1, 4, 2);
+    bar->layout()->setSpacing(4);
+    bar->addWidget(machines);
+    auto* source_title = new QLabel(" &Source");
+    source_title->setBuddy(source);
+    bar->addWidget(source_title);
+    bar->addWidget(source);
+    bar->addSeparator();
+    bar->addActions({scan, run, stop});
+    for (QAction* action : {scan, run, stop})
+        static_cast<QToolButton*>(bar->widgetForAction(action))->setAutoRaise(false);
+    auto* gap = new QWidget;
+    gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    bar->addWidget(gap);
+    bar->addWidget(runs);
+    bar->addAction(close);
+    static_cast<QToolButton*>(bar->widgetForAction(close))->setToolButtonStyle(Qt::ToolButtonIconOnly);
+    bar->addSeparator();
+    bar->addActions({open, save, export_menu_->menuAction()});
+    export_menu_->menuAction()->setToolTip("Write plots, samples, a report or formulas to a file.");
+    static_cast<QToolButton*>(bar->widgetForAction(export_menu_->menuAction()))
+        ->setPopupMode(QToolButton::InstantPopup);
+
+    QToolBar* rail = tool_bar(window, Qt::LeftToolBarArea, "Pages", Qt::ToolButtonTextUnderIcon);
+    rail->setIconSize({22, 22});
+    rail->layout()->setSpacing(4);
+    rail_ = rail;
+}
+
+QAction* Commands::add_page(const QString& title, const QString& icon_name, const QString& tooltip) {
+    const int number = int(pages->actions().size());
+    QAction* action = pages->addAction(
+        add(view_menu_, title, QString("Ctrl+%1").arg(number + 1), tooltip, icon(icon_name)));
+    action->setCheckable(true);
+    action->setData(number);
+    view_menu_->insertAction(pages_end_, action);
+    rail_->addAction(action);
+    QWidget* button = rail_->widgetForAction(action);
+    QFont font = button->font();
+    font.setPointSizeF(font.pointSizeF() * 0.88);
+    button->setFont(font);
+    button->setMinimumWidth(QFontMetrics(font).horizontalAdvance("Real code") + 14);
+    return action;
+}
+
+}  // namespace floplab
