@@ -258,7 +258,8 @@ void MainWindow::start(const std::function<Plan()>& make_plan) {
 
 Plan MainWindow::plan_on_show() const {
     const std::optional<Plan> own = pages_->plan();
-    return own ? setup_->with_events(*own) : setup_->sweep_plan();
+    const bool ticked_for_page = home_of({.kernels = setup_->ticked_kernels()}) == pages_->page();
+    return own && !ticked_for_page ? setup_->with_events(*own) : setup_->sweep_plan();
 }
 
 void MainWindow::run() {

@@ -20,19 +20,6 @@ QString kind_title(PlanKind kind) {
     return kTitles[std::size_t(kind)];
 }
 
-Home home_of(const Plan& plan) {
-    if (plan.kind == PlanKind::Peak) return Home::Peak;
-    if (plan.kind == PlanKind::Gemm) return Home::Gemm;
-    const auto all_are = [&](std::string_view family, std::string_view other) {
-        return !plan.kernels.empty() && std::ranges::all_of(plan.kernels, [&](const std::string& kernel) {
-            return kernel.starts_with(family) || kernel == other;
-        });
-    };
-    return all_are("math/", "ordered-simd") ? Home::Functions
-           : all_are("blas/", "user")       ? Home::RealCode
-                                            : Home::Counters;
-}
-
 std::vector<std::filesystem::path> files_of(const QStringList& paths) {
     std::vector<std::filesystem::path> files;
     for (const QString& path : paths) files.emplace_back(path.toStdString());
@@ -93,6 +80,19 @@ private:
 };
 
 }  // namespace
+
+Home home_of(const Plan& plan) {
+    if (plan.kind == PlanKind::Peak) return Home::Peak;
+    if (plan.kind == PlanKind::Gemm) return Home::Gemm;
+    const auto all_are = [&](std::string_view family, std::string_view other) {
+        return !plan.kernels.empty() && std::ranges::all_of(plan.kernels, [&](const std::string& kernel) {
+            return kernel.starts_with(family) || kernel == other;
+        });
+    };
+    return all_are("math/", "ordered-simd") ? Home::Functions
+           : all_are("blas/", "user")       ? Home::RealCode
+                                            : Home::Counters;
+}
 
 Workbench::~Workbench() { shut_down(true); }
 

@@ -16,12 +16,15 @@ namespace floplab {
 // The window's pages, in order.
 enum class Home : std::uint8_t { Counters, Functions, RealCode, Peak, Gemm, Compare, Checkup };
 
+// The page that shows a run of this plan best.
+Home home_of(const Plan& plan);
+
 // An open run. Only the one on show is in memory.
 struct Document {
     QString title;
     QString path;                // the user's own file, or one in the journal
     bool unsaved = false;        // closing it would lose measurements
-    Home home = Home::Counters;  // the page that shows it best
+    Home home = Home::Counters;
 };
 
 class Workbench : public QObject {

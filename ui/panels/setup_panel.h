@@ -31,6 +31,7 @@ public:
     bool ask_for_library();
     void focus_events() { events_->focus_search(); }
     void focus_kernels() { kernels_->focus_search(); }
+    std::vector<std::string> ticked_kernels() const { return kernels_->ticked(); }
     // For the tool bar to take.
     QComboBox* source_box() const { return source_; }
 
