@@ -1,3 +1,4 @@
+#include "ui/background.h"
 #include <QApplication>
 #include <QCommandLineParser>
 #include <clocale>
@@ -26,12 +27,10 @@ struct Arguments {
 // Needs no QApplication, and so no display.
 Arguments parse(const QStringList& words) {
     QCommandLineParser parser;
-    parser.addOptions({{"run"},
-                       {"force"},
-                       {"export", "", "PLOT.png"},
-                       {{"e", "events"}, "", "EVENT"},
-                       {{"h", "help"}},
-                       {"version"}});
+    for (const QStringList& flag : {QStringList{"run"}, {"force"}, {"h", "help"}, {"version"}})
+        parser.addOption(QCommandLineOption(flag));
+    parser.addOption({"export", "", "PLOT.png"});
+    parser.addOption({QStringList{"e", "events"}, "", "EVENT"});
     if (!parser.parse(words)) throw Error(parser.errorText().toStdString() + " See floplab --help.");
     Arguments arguments{parser.positionalArguments(), parser.isSet("run"), parser.isSet("force"),
                         parser.value("export").toStdString(),
