@@ -1,10 +1,8 @@
 // The tracer's cost, beside the same call run natively.
 #include <dlfcn.h>
 
-#include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <limits>
 
 #include "core/counters/tracer/tracer.h"
 #include "kernels/catalogue.h"
@@ -15,28 +13,24 @@ using namespace floplab::testing;
 
 namespace {
 
-struct Seconds {
-    double native = std::numeric_limits<double>::infinity(), traced = native;
+using Comparison = std::function<double(double traced, double native)>;
 
-    double ratio() const { return traced / native; }
-};
-
-// The best of each, taken in turns.
-Seconds time_calls(int times, const std::function<Call()>& next_call) {
-    Seconds best;
-    while (times-- > 0) {
+// Each traced call is set beside the native one just before it, so that a drifting clock rate cancels.
+double compare_calls(int times, const std::function<Call()>& next_call,
+                     const Comparison& compare = std::divides{}) {
+    return median_of(times, [&] {
         Call call = next_call();
-        best.native = std::min(best.native, seconds_of([&] { call(); }));
+        const double native = seconds_of([&] { call(); });
         call = next_call();
-        best.traced = std::min(best.traced, seconds_of([&] { trace(call); }));
-    }
-    return best;
+        return compare(seconds_of([&] { trace(call); }), native);
+    });
 }
 
-Seconds time_kernel(std::string_view name, std::uint64_t n, int times) {
+double compare_kernel(std::string_view name, std::uint64_t n, int times,
+                      const Comparison& compare = std::divides{}) {
     const StopFlag stop{0};
     const auto workload = find_kernel(name, Precision::Double)->prepare(n, stop);
-    return time_calls(times, [&] { return workload->next_call(); });
+    return compare_calls(times, [&] { return workload->next_call(); }, compare);
 }
 
 void time_openblas() {
@@ -56,7 +50,7 @@ void time_openblas() {
         auto& [gemm, a, b, c] = *static_cast<Product*>(argument);
         gemm(kRowMajor, kAsIs, kAsIs, kN, kN, kN, 1, a.data(), kN, b.data(), kN, 0, c.data(), kN);
     };
-    at_most(kWhat, time_calls(15, [&] { return Call{multiply, &product}; }).ratio(), 1.15, "x native");
+    at_most(kWhat, compare_calls(21, [&] { return Call{multiply, &product}; }), 1.15, "x native");
 }
 
 void call_sine(void*) {
@@ -71,13 +65,11 @@ int main() {
         skipped("Tracer", reason);
         return 0;
     }
-    const Seconds smallest = time_kernel("gemm", 1, 10'000);
-    figure("Tracer, time added to one call", (smallest.traced - smallest.native) * 1e6, "us");
-    at_most("Tracer on gemm, n = 200", time_kernel("gemm", 200, 30).ratio(), 2, "x native");
-    figure("Tracer on gemm, n = 20", time_kernel("gemm", 20, 1000).ratio(), "x native");
-    figure("Tracer on cholesky, n = 500", time_kernel("cholesky", 500, 10).ratio(), "x native");
-    figure("Tracer on a loop of sinf calls", time_calls(15, [] { return Call{call_sine}; }).ratio(),
-           "x native");
+    figure("Tracer, time added to one call", compare_kernel("gemm", 1, 10'000, std::minus{}) * 1e6, "us");
+    at_most("Tracer on gemm, n = 200", compare_kernel("gemm", 200, 30), 2, "x native");
+    figure("Tracer on gemm, n = 20", compare_kernel("gemm", 20, 1000), "x native");
+    figure("Tracer on cholesky, n = 500", compare_kernel("cholesky", 500, 10), "x native");
+    figure("Tracer on a loop of sinf calls", compare_calls(21, [] { return Call{call_sine}; }), "x native");
     time_openblas();
     return bench_exit_code();
 }

@@ -56,9 +56,12 @@ bool CodeMap::refresh() {
 
 std::optional<Extent> CodeMap::extent_from(Address address) const {
     const Address page = page_of(address), next_page = page + kSmallestPage;
-    for (const Extent& segment : segments_)
-        if (segment.begin <= address && address < segment.end && !segment.may_change && !writable(page))
+    for (const Extent& segment : segments_) {
+        if (address < segment.begin || address >= segment.end || segment.may_change) continue;
+        // A block is shorter than a page, so it touches no more than these two.
+        if (!writable(page) && (next_page >= segment.end || !writable(next_page)))
             return Extent{address, segment.end};
+    }
     if (!readable(page)) return std::nullopt;
     return Extent{address, readable(next_page) ? next_page + kSmallestPage : next_page, true};
 }

@@ -123,8 +123,7 @@ constexpr int kSealed = PROT_READ | PROT_EXEC, kOpen = kSealed | PROT_WRITE;
 
 Subject install(std::uint8_t* place, const Code& code, int protection) {
     mprotect(place, kSpareBytes, kOpen);
-    std::ranges::copy(code, place);
-    __builtin___clear_cache(reinterpret_cast<char*>(place), reinterpret_cast<char*>(place + code.size()));
+    write_code(place, code);
     mprotect(place, kSpareBytes, protection);
     return reinterpret_cast<Subject>(place);
 }
@@ -176,9 +175,7 @@ TEST(Tracer, FollowsCodeThatIsRewrittenDuringTheCall) {
 TEST(Tracer, RefusesOnceIfTrustedCodeWasUnsealedBetweenCallsAndThenRewritten) {
     Code longer = adding_function(2);
     const auto rewrite_and_run = [](void* code) {
-        std::ranges::copy(*static_cast<Code*>(code), +spare_code);
-        __builtin___clear_cache(reinterpret_cast<char*>(spare_code),
-                                reinterpret_cast<char*>(spare_code + 64));
+        write_code(spare_code, *static_cast<Code*>(code));
         reinterpret_cast<Subject>(+spare_code)(nullptr);
     };
     std::thread([&] {
@@ -290,7 +287,7 @@ TEST(Tracer, ReleasesItsMemoryWhenTheThreadEnds) {
         return pages;
     };
     const std::int64_t before = pages_after(5);
-    // One follower takes 15 MB of address space.
+    // One follower takes over 15 MB of address space.
     EXPECT_LT((pages_after(40) - before) * getpagesize(), 200 << 20);
 }
 

@@ -64,6 +64,11 @@ void add_and_yield() {
 
 double additions_done() { return sum; }
 
+void write_code(std::uint8_t* place, std::span<const std::uint8_t> code) {
+    for (std::size_t i = 0; i < code.size(); ++i) static_cast<volatile std::uint8_t*>(place)[i] = code[i];
+    __builtin___clear_cache(reinterpret_cast<char*>(place), reinterpret_cast<char*>(place + code.size()));
+}
+
 void adds_in_a_loop(void* n) {
     repeat(n, [](auto) { add(); });
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "kernels/kernel.h"
 
@@ -12,6 +13,9 @@ using Subject = void (*)(void* n);
 inline Call call_of(Subject subject, std::uintptr_t n) { return {subject, reinterpret_cast<void*>(n)}; }
 // The additions that this thread's subjects have done, by their own count.
 double additions_done();
+
+// Out of the sanitizers' sight, which allow no store to a program's code.
+void write_code(std::uint8_t* place, std::span<const std::uint8_t> code);
 
 void adds_in_a_loop(void* n);
 void recurses(void* n);

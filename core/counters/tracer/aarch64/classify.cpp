@@ -20,6 +20,8 @@ constexpr Access kAccesses[] = {
     {"..111000 ..1..... 110000", true, false},        // ldapr
     {"..111000 ..1..... ....00", true, true},         // ldadd, swp and the like
     {"11111000 ..1..... .....1", true, false},        // ldraa
+    {"00011.01 110..... ....01", false, true},        // set
+    {"00011.01 ..0..... ....01", true, true},         // cpy
     {"1111100. 10", false, false},                    // prfm
     {"11011000", false, false},                       // prfm, literal
     {"..011.00", true, false},                        // ldr, literal

@@ -17,9 +17,10 @@ bool ends_exclusive(Word word) {
     return is(word, "..001000 000") || is(word, "1.001000 001") || is(word, "11010101 00000011 0011.... 010");
 }
 
-// A movprfx must be followed at once by the instruction that it prepares.
+// Those that the next instruction must follow at once: movprfx, and the first two of a memory copy or set.
 bool is_prefix(Word word) {
-    return is(word, "00000100 00100000 101111") || is(word, "00000100 ..01000. 001");
+    return is(word, "00000100 00100000 101111") || is(word, "00000100 ..01000. 001") ||
+           is(word, "00011.01 0.0..... ....01") || is(word, "00011.01 110..... 0...01");
 }
 
 bool switches_sme(Word word) {
@@ -76,12 +77,13 @@ private:
         copy_instruction(word, here);
         if (decoded.mask_bits && after_prefix_) count_mask(decoded);
         if (may_write_predicate(word, decoded)) masks_ = {};
-        after_prefix_ = is_prefix(word) && !after_prefix_;
+        after_prefix_ = is_prefix(word);
         exclusive_ = is_exclusive_load(word) || (exclusive_ && !ends_exclusive(word));
 
-        const bool full = executed_.size() + 1 >= (side_exits_ ? kExclusiveInstructions : kBlockInstructions);
+        const bool full = executed_.size() + 2 >= (side_exits_ ? kExclusiveInstructions : kBlockInstructions);
         const bool may_rewrite_the_rest = extent_.may_change && decoded.stores;
-        return (has_word() && (after_prefix_ || (!full && !may_rewrite_the_rest))) || end_at(at_);
+        return (has_word() && executed_.room() > 0 && (after_prefix_ || (!full && !may_rewrite_the_rest))) ||
+               end_at(at_);
     }
 
     bool end_at(Address target) {

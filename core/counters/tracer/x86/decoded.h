@@ -13,7 +13,10 @@ struct Decoded : ZydisDecodedInstruction {
     bool read(std::span<const std::uint8_t> code) {
         ZydisDecoder decoder;
         ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-        return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code.data(), code.size(), this, all_operands));
+        // Later extensions reuse the encodings of Knights Corner, which Zydis would take them for.
+        return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code.data(), code.size(), this, all_operands)) &&
+               encoding != ZYDIS_INSTRUCTION_ENCODING_MVEX && meta.isa_ext != ZYDIS_ISA_EXT_KNC &&
+               meta.isa_ext != ZYDIS_ISA_EXT_KNCV;
     }
     // The implicit ones too.
     std::span<const ZydisDecodedOperand> operands() const { return {all_operands, operand_count}; }

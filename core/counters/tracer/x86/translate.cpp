@@ -31,10 +31,9 @@ bool overwrites_flags(const Decoded& decoded) {
 }
 
 const char* refusal_of(const Decoded& decoded) {
-    if (decoded.mnemonic == ZYDIS_MNEMONIC_TDPBF16PS)
-        return "the code uses AMX tiles, whose operations the tracer does not count";
-    if (decoded.meta.isa_ext == ZYDIS_ISA_EXT_AMD3DNOW)
-        return "the code uses 3DNow!, whose operations the tracer does not count";
+    if (decoded.mnemonic == ZYDIS_MNEMONIC_TDPBF16PS || decoded.meta.isa_ext == ZYDIS_ISA_EXT_AMD3DNOW ||
+        decoded.meta.category == ZYDIS_CATEGORY_AVX512_4FMAPS)
+        return "the code uses AMX, 4FMAPS or 3DNow! arithmetic, which the tracer does not count";
     if (decoded.mnemonic == ZYDIS_MNEMONIC_XBEGIN)
         return "the code uses hardware transactions, which the tracer does not follow";
     const bool far = decoded.meta.branch_type == ZYDIS_BRANCH_TYPE_FAR ||

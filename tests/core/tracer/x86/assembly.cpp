@@ -34,7 +34,7 @@ TEST(X86Tracer, FollowsCodeThatRewritesItsNextInstruction) {
          {+spare_code,
           static_cast<std::uint8_t*>(mmap(nullptr, 4096, 0, MAP_SHARED | MAP_ANONYMOUS, -1, 0))}) {
         mprotect(place, 4096, PROT_READ | PROT_WRITE | PROT_EXEC);
-        std::copy(+rewrites_its_next_instruction, +end_of_rewriting, place);
+        write_code(place, {+rewrites_its_next_instruction, +end_of_rewriting});
         expect_exact(reinterpret_cast<Subject>(place), 10);
     }
 }
