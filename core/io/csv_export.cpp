@@ -2,6 +2,7 @@
 
 #include "core/analysis/analysis.h"
 #include "core/analysis/gemm_table.h"
+#include "core/analysis/peak_table.h"
 #include "core/analysis/sample_table.h"
 #include "core/io/export.h"
 #include "core/io/table_formats.h"
@@ -43,6 +44,8 @@ void write_samples(const Run& run, const Prediction& predict, const Write& write
 void export_csv(const Run& run, const std::filesystem::path& path, Existing existing) {
     if (run.samples.empty() && !run.gemms.empty())
         return write_file(path, existing, table_csv(gemm_table(run)));
+    if (run.samples.empty() && !run.peaks.empty())
+        return write_file(path, existing, table_csv(peak_table(run)));
     const Analysis analysis = analyse(run);
     write_file(path, existing,
                [&](const Write& write) { write_samples(run, prediction(run, analysis), write); });

@@ -48,7 +48,7 @@ void each_field(Value& v, Field&& field) {
         FIELD(events);
     } else if constexpr (std::is_same_v<Plain, Event>) {
         FIELD(name), FIELD(source), FIELD(group), FIELD(description), FIELD(unavailable), FIELD(preset);
-        FIELD(pass_size);
+        FIELD(pass_size), FIELD(encoding);
     } else if constexpr (std::is_same_v<Plain, PeakResult>) {
         FIELD(host), FIELD(precision), FIELD(width), FIELD(mix), FIELD(cores), FIELD(failure), FIELD(gflops);
     } else if constexpr (std::is_same_v<Plain, GemmResult>) {

@@ -11,7 +11,8 @@ struct Event {
     std::string description;  // the vendor's claim
     std::string unavailable;  // why it cannot be counted; empty if it can
     bool preset = false;
-    int pass_size = 0;  // how many events like it fit in one pass; 0 if that is not known
+    int pass_size = 0;     // how many events like it fit in one pass; 0 if that is not known
+    std::string encoding;  // as perf takes it: "r0f03"; empty if that is not known
 
     bool operator==(const Event&) const = default;
 };

@@ -4,16 +4,31 @@
 
 #include <algorithm>
 
+#include "core/analysis/function_cost.h"
 #include "core/model/error.h"
 #include "core/model/limits.h"
 #include "core/sweep/selection.h"
 #include "core/system/topology.h"
+#include "kernels/catalogue.h"
 
 namespace floplab {
 namespace {
 
 // What a run takes in memory, roughly, for each sample and for each reading.
 constexpr double kBytesOfASample = 64, kBytesOfAReading = 600;
+
+// The cost of a function is its loop's count less the bare loop's, which for a counter must be measured.
+void add_bare_math_loops(std::vector<Kernel>& kernels) {
+    for (const Precision precision : kPrecisions) {
+        const auto has = [&](std::string_view prefix) {
+            return std::ranges::any_of(kernels, [&](const Kernel& k) {
+                return k.precision == precision && k.name.starts_with(prefix);
+            });
+        };
+        if (has("math/") && !has(kBareMathLoop))
+            kernels.insert(kernels.begin(), *find_kernel(kBareMathLoop, precision));
+    }
+}
 
 std::vector<Task> tasks_for(const Plan& plan, const std::vector<Kernel>& kernels) {
     if (plan.repeats < 0 || plan.repeats > kMostRepeats)
@@ -64,14 +79,17 @@ void refuse_what_cannot_fit(const std::vector<Task>& tasks, const std::vector<Jo
 void sweep(const Context& context) {
     const Plan& plan = context.plan;
     const std::vector<int> cpus = select_cpus(plan);
-    const std::vector<Kernel> kernels = select_kernels(plan);
-    const std::vector<Task> tasks = tasks_for(plan, kernels);
+    std::vector<Kernel> kernels = select_kernels(plan);
     std::vector<Event> events;
     std::vector<Pass> passes;
     on_each_cpu(std::span(cpus).first(1), [&](int) {
         events = select_events(plan);
         passes = pack(events);
     });
+
+    if (std::ranges::any_of(events, [](const Event& event) { return event.source != "tracer"; }))
+        add_bare_math_loops(kernels);
+    const std::vector<Task> tasks = tasks_for(plan, kernels);
 
     const auto countable =
         static_cast<std::size_t>(std::ranges::count(passes, std::string(), &Pass::unavailable));

@@ -1,7 +1,9 @@
 #include "core/counters/papi/papi_library.h"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 #include <papi.h>
+#include <perfmon/pfmlib_perf_event.h>
 #include <pthread.h>
 
 #include <cstring>
@@ -74,6 +76,22 @@ std::string umask_description(std::string_view text) {
     return fmt::format("{}. ({})", own, trimmed(text.substr(0, mark)));
 }
 
+// PAPI does not tell an event's encoding, so this asks the libpfm that PAPI has loaded and set up.
+std::string encoding_of(const std::string& name) {
+    static const auto encode = reinterpret_cast<decltype(&pfm_get_os_event_encoding)>(
+        dlsym(RTLD_DEFAULT, "pfm_get_os_event_encoding"));
+    perf_event_attr attributes{};
+    pfm_perf_encode_arg_t request{.attr = &attributes, .size = sizeof request};
+    if (!encode || encode(name.c_str(), PFM_PLM3, PFM_OS_PERF_EVENT, &request) != PFM_SUCCESS ||
+        attributes.type != PERF_TYPE_RAW || attributes.config1 != 0)
+        return {};
+#if defined(__x86_64__)
+    attributes.config &=
+        ~0x530000ULL;  // the enable, interrupt and privilege bits, which the kernel sets itself
+#endif
+    return fmt::format("r{:04x}", attributes.config);
+}
+
 }  // namespace
 
 const PapiLibrary& papi_library() {
@@ -117,6 +135,7 @@ std::vector<Event> papi_native_events() {
         }
         if (events.size() == before) events.push_back(std::move(whole));
     }
+    for (Event& event : events) event.encoding = encoding_of(event.name);
     return events;
 }
 
