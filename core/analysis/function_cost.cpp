@@ -89,6 +89,8 @@ std::vector<FunctionCost> function_costs(const Run& run) {
 
     // How much an event counts for the add of one iteration.
     const auto own_add = [&](Precision precision, std::uint32_t event) -> std::optional<double> {
+        const Work add = Work().add(Operation::Add, precision, Width::Scalar, 1);
+        if (const auto count = tracer_count(run.events[event].name, add)) return static_cast<double>(*count);
         const auto loop = largest.find({kBareMathLoop, precision});
         const auto bare = loop == largest.end() ? all.end() : all.find({loop->second, event});
         if (bare == all.end() || bare->second.counts.empty()) return {};

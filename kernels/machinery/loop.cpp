@@ -105,7 +105,7 @@ class LoopWorkload : public Workload {
 public:
     LoopWorkload(const Loop& loop, std::uint64_t n, const StopFlag& stop)
         : function_(loop.body.function),
-          first_result_(2 * loop.lanes()),
+          first_result_((loop.recipe.add_beside ? 2 : 3) * loop.lanes()),
           // The least exact estimates, Arm's, are good to 8 bits.
           tolerance_(loop.operation() == Operation::Estimate ? 0x1p-7 : 0),
           start_(loop.body.shape.precision, (3 + loop.accumulators()) * loop.lanes()),
@@ -145,7 +145,7 @@ public:
 
 private:
     void (*function_)(void*);
-    std::size_t first_result_;  // X and Y are not stored
+    std::size_t first_result_;  // the operands before it are not stored
     double tolerance_;
     Numbers start_, end_, right_;
     std::shared_ptr<const std::byte> stream_;

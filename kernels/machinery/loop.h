@@ -15,7 +15,7 @@ enum class Operand : std::uint8_t { X, Y, Z, Accumulator };
 enum class Inputs : std::uint8_t {
     Opposites,   // X is -Y
     Signs,       // X is -1 and Z is 1
-    Scales,      // X is 2 and Y is -1/2
+    Scales,      // X is -2 and Y is -1/2
     Denormals,   // scales, and the accumulators are denormal
     Hundreds,    // the accumulators have a whole part worth converting
     ZeroSums,    // the pairs of X's lanes add up to 0
@@ -109,7 +109,7 @@ struct LoopBody {
             } while (--count != 0);
         }
         std::byte* to = state.end + 2 * Unit::bytes();
-        Unit::store(to, z);
+        if constexpr (kRecipe.add_beside) Unit::store(to, z);
         (Unit::store(to += Unit::bytes(), r), ...);
     }
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <stdexcept>
 
 #include "kernels/machinery/numbers.h"
 
@@ -11,6 +12,7 @@ namespace floplab::kernels {
 namespace {
 
 constexpr std::size_t kOperands = 3;
+constexpr std::uint64_t kLongestApproach = 16;  // pairs of iterations
 
 std::uint32_t single_bits(double value) { return std::bit_cast<std::uint32_t>(static_cast<float>(value)); }
 double single_of(std::uint32_t bits) { return std::bit_cast<float>(bits); }
@@ -47,7 +49,7 @@ void LoopModel::set_inputs() {
         case Inputs::Signs: x[lane] = -1; break;
         case Inputs::Scales:
         case Inputs::Denormals:
-            x[lane] = 2;
+            x[lane] = -2;
             y[lane] = -0.5;
             break;
         case Inputs::ZeroSums: x[lane] = lane % 2 ? y[lane - 1] : x[lane]; break;
@@ -121,7 +123,8 @@ void LoopModel::iterate(bool in_second) {
 }
 
 void LoopModel::run(std::uint64_t iterations) {
-    for (std::uint64_t pairs = iterations / 2; pairs > 0; --pairs) {
+    for (std::uint64_t pairs = 0; pairs < iterations / 2; ++pairs) {
+        if (pairs == kLongestApproach) throw std::logic_error("the loop's values do not repeat");
         const std::vector<double> before = values_;
         iterate(false);
         iterate(true);

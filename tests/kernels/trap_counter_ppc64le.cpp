@@ -25,14 +25,18 @@ std::optional<Term> decode(std::uint32_t word) {
     if (primary != 60) return {};
     const auto typed = [&](Operation operation, unsigned kind) {
         const std::uint64_t lanes = kind < 2 ? 1 : kind == 2 ? 4 : 2;
-        return Term{operation, kind % 2 ? Precision::Double : Precision::Single,
-                    kind < 2 ? Width::Scalar : Width::Bits128, 1, lanes, lanes};
+        return Term{operation,
+                    kind % 2 ? Precision::Double : Precision::Single,
+                    kind < 2 ? Width::Scalar : Width::Bits128,
+                    1,
+                    lanes,
+                    lanes};
     };
     const auto on_bits = [](Operation operation) {
         return Term{operation, Precision::None, Width::Bits128, 1, 1, 1};
     };
-    static const std::map<unsigned, Operation> kBinary{{0, Add},      {8, Sub},      {16, Mul},    {24, Div},
-                                                       {1, Fma},      {11, Compare}, {128, MinMax}, {136, MinMax}};
+    static const std::map<unsigned, Operation> kBinary{{0, Add}, {8, Sub},      {16, Mul},     {24, Div},
+                                                       {1, Fma}, {11, Compare}, {128, MinMax}, {136, MinMax}};
     static const std::map<unsigned, Operation> kUnary{{11, Sqrt}, {26, Estimate}, {10, Estimate}};
     static const std::map<unsigned, unsigned> kConversions{{344, 1}, {376, 1}, {152, 2},
                                                            {184, 2}, {472, 3}, {504, 3}};
