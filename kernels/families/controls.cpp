@@ -1,4 +1,6 @@
 // Controls: loops with no floating-point work, which no floating-point event should count.
+#include <utility>
+
 #include "kernels/families/portable.h"
 #include "kernels/machinery/tally.h"
 
@@ -12,19 +14,24 @@ FLOPLAB_INLINE void hide(std::uint64_t& value) { asm volatile("" : "+r"(value));
 
 template <class Instruction>
 FLOPLAB_INLINE void unrolled(Instruction instruction) {
-#pragma GCC unroll 24
-    for (std::uint64_t i = 0; i < kEach; ++i) instruction(i);
+    [&]<std::size_t... i>(std::index_sequence<i...>) {
+        (instruction(i), ...);
+    }(std::make_index_sequence<kEach>{});
 }
 
-void integers(void* argument) {
+[[gnu::flatten]] void integers(void* argument) {
     Tally& tally = *static_cast<Tally*>(argument);
-    std::uint64_t sums[4] = {}, one = 1;
+    std::uint64_t a = 0, b = 0, c = 0, d = 0, one = 1;
     hide(one);
-    repeat(tally, [&] { unrolled([&](std::uint64_t i) { hide(sums[i % 4] += one); }); });
-    tally.total = sums[0] + sums[1] + sums[2] + sums[3];
+    repeat(tally, [&] {
+        unrolled([&](std::uint64_t i) {
+            hide((i % 4 == 0 ? a : i % 4 == 1 ? b : i % 4 == 2 ? c : d) += one);
+        });
+    });
+    tally.total = a + b + c + d;
 }
 
-void loads(void* argument) {
+[[gnu::flatten]] void loads(void* argument) {
     Tally& tally = *static_cast<Tally*>(argument);
     static const volatile std::uint64_t kCells[kEach] = {1};
     std::uint64_t sum = 0;
@@ -38,7 +45,7 @@ void loads(void* argument) {
     tally.total = sum;
 }
 
-void stores(void* argument) {
+[[gnu::flatten]] void stores(void* argument) {
     Tally& tally = *static_cast<Tally*>(argument);
     volatile std::uint64_t cells[kEach];
     cells[kEach - 1] = 0;
@@ -50,7 +57,7 @@ void stores(void* argument) {
     tally.total = cells[kEach - 1];
 }
 
-void branches(void* argument) {
+[[gnu::flatten]] void branches(void* argument) {
     Tally& tally = *static_cast<Tally*>(argument);
     std::uint64_t done = 0, never = 0;
     repeat(tally, [&] {
@@ -63,7 +70,7 @@ void branches(void* argument) {
     tally.total = done;
 }
 
-void nothing(void* argument) {
+[[gnu::flatten]] void nothing(void* argument) {
     Tally& tally = *static_cast<Tally*>(argument);
     std::uint64_t done = 0;
     repeat(tally, [&] { hide(++done); });

@@ -13,13 +13,13 @@ struct Gemm : ScalarFamily<Step::Fma> {
         using S = Scalar<Unit>;
         const auto [a, c, constants, n, stop] = *static_cast<const Arrays*>(argument);
         const std::byte* b = a + n * n * Unit::bytes();
-        for (std::size_t i = 0; i < n; ++i) {
+        for (std::size_t row = 0; row < n * n; row += n) {
             for (std::size_t j = 0; j < n; ++j) {
                 if (j % 64 == 63 && stopped(*stop)) return;
                 auto sum = S::load(constants, 0);
                 for (std::size_t k = 0; k < n; ++k)
-                    sum = S::fma(sum, S::load(a, i * n + k), S::load(b, k * n + j));
-                S::store(c, i * n + j, sum);
+                    sum = S::fma(sum, S::load(a, row + k), S::load(b, k * n + j));
+                S::store(c, row + j, sum);
             }
         }
     }

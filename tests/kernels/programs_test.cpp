@@ -6,6 +6,7 @@
 #include "core/analysis/peak_table.h"
 #include "core/counters/tracer/tracer.h"
 #include "core/io/run_file.h"
+#include "core/process/child.h"
 #include "core/system/topology.h"
 #include "kernels/catalogue.h"
 #include "kernels/families/ordered_simd.h"

@@ -25,9 +25,9 @@
         FLOPLAB_TYPED("v" stem, " %1, %0, %0" : "+v"(r) : "v"(x))
 #define FLOPLAB_VEX_UNARY(stem)                                        \
     if constexpr (kScalar) {                                           \
-        FLOPLAB_SIZED("v" stem "s", " %1, %1, %0" : "=v"(r) : "v"(x)); \
+        FLOPLAB_SIZED("v" stem "s", " %1, %1, %0" : "+v"(r) : "v"(x)); \
     } else                                                             \
-        FLOPLAB_SIZED("v" stem "p", " %1, %0" : "=v"(r) : "v"(x))
+        FLOPLAB_SIZED("v" stem "p", " %1, %0" : "+v"(r) : "v"(x))
 #define FLOPLAB_UNARY(stem)                                \
     if constexpr (kSse) {                                  \
         FLOPLAB_TYPED(stem, " %1, %0" : "+v"(r) : "v"(x)); \
