@@ -92,9 +92,10 @@ struct Metric {
     MetricStatus status = MetricStatus::Untested;
     std::vector<MetricTerm> terms;  // an untested metric has some if they hold on the little that ran
     int passes = 0;                 // needed to count all the terms; 0 without terms
-    double error = 0;               // the largest relative error, if it is approximate
-    std::string formula;            // "A + 2*B"; empty without terms
-    std::string reason;             // sentences: why it is impossible or untested, or what it was checked on
+    std::vector<std::vector<std::uint32_t>> groups;  // the events of each of those passes, in Run::events
+    double error = 0;                                // the largest relative error, if it is approximate
+    std::string formula;                             // "A + 2*B"; empty without terms
+    std::string reason;  // sentences: why it is impossible or untested, or what it was checked on
 
     bool usable() const { return status <= MetricStatus::Approximate; }
 };

@@ -37,7 +37,8 @@ std::vector<std::uint32_t> worst_first(const Analysis& analysis) {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](std::uint32_t index) {
         const Judgement& judgement = analysis.judgements[index];
-        return std::tuple(rank_of(judgement.verdict), !judgement.unusual,
+        // A preset only passes on the fault of a native event.
+        return std::tuple(rank_of(judgement.verdict), !judgement.unusual, judgement.name.starts_with("PAPI_"),
                           judgement.also_counts.empty() && !judgement.responds(), index);
     });
     return order;

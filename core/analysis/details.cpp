@@ -29,25 +29,6 @@ void add_odd_work(Judgement& judgement, const Series& series, const Fit& fit) {
         add_once(judgement.misses, active < 1 ? "masked instructions" : "work on denormals");
 }
 
-// The weights to describe it by. Those of kinds that ran only together count where they are all alike.
-std::vector<Weight> telling_weights(const Judgement& judgement, std::vector<Kind>& unclear) {
-    std::vector<Weight> weights;
-    for (const Weight& weight : judgement.weights)
-        if (is_arithmetic(weight.kind)) weights.push_back(weight);
-    for (const Weight& weight : judgement.mixed) {
-        if (!is_arithmetic(weight.kind)) continue;
-        const auto differs = [&](const Weight& other) {
-            return is_arithmetic(other.kind) && other.kind.precision == weight.kind.precision &&
-                   other.kind.width == weight.kind.width && (other.nominal == 0) != (weight.nominal == 0);
-        };
-        if (std::ranges::any_of(judgement.mixed, differs))
-            unclear.push_back(weight.kind);
-        else
-            weights.push_back(weight);
-    }
-    return weights;
-}
-
 Description description_of(const Judgement& judgement) {
     std::vector<Kind> unclear;
     const std::vector<Weight> weights = telling_weights(judgement, unclear);

@@ -61,13 +61,15 @@ std::optional<Fault> find_leak(const SeriesList& all, const Fit& fit) {
 // The first size at which the ratio to the prediction is above that of a smaller size, beyond doubt.
 const Observation* first_grown(const Series& series, const Fit& fit) {
     const bool pure = series.kernel->kinds.size() == 1;
+    const Observation& small = largest_small(series);
     double ceiling = INFINITY;
     for (const Observation& to : series.points) {
         const Range predicted = fit.rise(series, to, &Weight::value);
         if (predicted.low <= 0) continue;
         const double doubt = fit.tolerance(to.count);
         // A mixture changes with size, so there an uncertain weight alone would move the ratio.
-        const bool certain = pure || fit.excess(series, to, &Weight::value) > series.rise(to) / 100;
+        const bool certain =
+            pure || (&to > &small && fit.excess(series, to, &Weight::value) > series.rise(to) / 100);
         const double most = series.role() == Role::Stream ? predicted.low : predicted.high;
         if (certain && (series.rise(to) - doubt) / most > ceiling) return &to;
         ceiling = std::min(ceiling, (series.rise(to) + doubt) / predicted.low);
@@ -250,9 +252,9 @@ double largest_error(const SeriesList& all, const Fit& fit) {
             const double error = std::abs(fit.excess(*series, at, &Weight::nominal)) +
                                  (spread > fit.tolerance(at.count) ? spread : 0);
             const double expected = fit.rise(*series, at, &Weight::nominal).low;
-            // Small counts are left to the larger ones, where rounding adds little to the error.
-            if (&at == &series->last() || expected > 1000 * fit.tolerance.slack)
-                largest = std::max(largest, error / (expected > 0 ? expected : series->span(at)));
+            // In a small count, rounding would pass for error.
+            const double rounding = expected < 1000 * fit.tolerance.slack ? fit.tolerance.slack : 0;
+            largest = std::max(largest, (error - rounding) / (expected > 0 ? expected : series->span(at)));
         }
     }
     return largest;

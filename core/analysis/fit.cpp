@@ -35,20 +35,9 @@ void add_zeros(const Series& series, Fit& fit) {
             fit.weights.try_emplace(amount.kind, Fitted{{.kind = amount.kind, .lanes = amount.lanes}});
 }
 
-// One way to count: instructions or elements, and an FMA once or twice.
-struct Style {
-    bool elements;
-    double fma;
-
-    double operator()(const Weight& weight) const {
-        return (elements ? weight.lanes : 1) * (multiplies_and_adds(weight.kind) ? fma : 1);
-    }
-};
-
 // The style from which the weights differ by the most even factor, and then by the smallest.
 Style nearest_style(const std::vector<Fitted*>& weights) {
-    const Style styles[] = {{false, 2}, {true, 2}, {false, 1}, {true, 1}};
-    return *std::ranges::min_element(styles, {}, [&](const Style& style) {
+    return *std::ranges::min_element(kStyles, {}, [&](const Style& style) {
         std::vector<double> logs;
         for (const Fitted* weight : weights) logs.push_back(std::log(weight->value / style(*weight)));
         const auto [low, high] = std::ranges::minmax(logs);
@@ -80,6 +69,10 @@ void set_nominal(Fit& fit) {
 }
 
 }  // namespace
+
+double Style::operator()(const Weight& weight) const {
+    return (elements ? weight.lanes : 1) * (multiplies_and_adds(weight.kind) ? fma : 1);
+}
 
 bool Fitted::whole() const { return value >= 0 && value == std::round(value); }
 

@@ -14,6 +14,17 @@ struct Fitted : Weight {
     bool whole() const;
 };
 
+// One way to count: instructions or elements, and an FMA once or twice.
+struct Style {
+    bool elements;
+    double fma;
+
+    // The weight that it gives the kind.
+    double operator()(const Weight& weight) const;
+};
+
+inline constexpr Style kStyles[] = {{false, 2}, {true, 2}, {false, 1}, {true, 1}};
+
 // The counts that a rise may have, given what is not known about the work.
 struct Range {
     double low = 0, high = 0;

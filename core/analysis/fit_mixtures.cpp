@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include "core/analysis/fit.h"
 #include "core/analysis/least_squares.h"
@@ -120,24 +121,75 @@ void solve(Equations& system) {
     }
 }
 
-// Fixes the weights that are 0, and solves again for the rest, which that makes far more certain.
-void solve_without_zeros(Equations& system, Fit& fit) {
-    for (std::size_t before = 0; before != system.unknowns.size();) {
-        before = system.unknowns.size();
-        for (std::ptrdiff_t i = std::ssize(system.unknowns); i-- > 0;) {
-            Fitted unknown = system.unknowns[i];
-            if (snapped(unknown) != 0 && unknown.value > 0) continue;
-            unknown.value = 0;
-            fit.weights.emplace(unknown.kind, unknown);
-            system.unknowns.erase(system.unknowns.begin() + i);
-            system.columns.erase(system.columns.begin() + i);
+// The largest residual of the unknowns' values.
+double misfit(const Equations& system) {
+    Vector rest = system.values;
+    for (std::size_t i = 0; i < system.unknowns.size(); ++i)
+        subtract(rest, system.columns[i], system.unknowns[i].value);
+    return std::abs(std::ranges::max(rest, {}, [](double value) { return std::abs(value); }));
+}
+
+// Whole weights that leave nothing over need no more proof.
+bool is_exactly_whole(const Equations& system) {
+    return misfit(system) < 1e-6 && std::ranges::all_of(system.unknowns, &Fitted::whole);
+}
+
+bool round_exactly(Equations& system) {
+    Equations rounded = system;
+    for (Fitted& unknown : rounded.unknowns) unknown.value = std::abs(std::round(unknown.value));
+    if (!is_exactly_whole(rounded) || !std::ranges::all_of(system.unknowns, &Fitted::apart)) return false;
+    system = std::move(rounded);
+    return true;
+}
+
+// One factor on a usual way of counting is the simplest account of a fault, so it comes before free weights.
+bool scale_evenly(Equations& system) {
+    std::optional<Equations> best;
+    double nearest = INFINITY;
+    for (const Style style : kStyles) {
+        Equations scaled = system;
+        Vector sum(system.values.size());
+        for (std::size_t i = 0; i < scaled.unknowns.size(); ++i) {
+            Fitted& unknown = scaled.unknowns[i];
+            unknown.value = is_arithmetic(unknown.kind) ? style(unknown) : 0;
+            subtract(sum, system.columns[i], -unknown.value);
         }
+        const LeastSquares factor = least_squares({sum}, system.values);
+        for (Fitted& unknown : scaled.unknowns) {
+            unknown.uncertainty = unknown.value * factor.uncertainty[0];
+            unknown.value *= factor.solution[0];
+        }
+        if (const double distance = std::abs(std::log(factor.solution[0]));
+            distance < nearest && misfit(scaled) <= 1) {
+            nearest = distance;
+            best = std::move(scaled);
+        }
+    }
+    if (best) system = std::move(*best);
+    return best.has_value();
+}
+
+// Fixes the least weight at 0 while it may be, and solves again for the rest, which grow far more certain.
+void remove_zeros(Equations& system, Fit& fit) {
+    while (!system.unknowns.empty()) {
+        const auto least = std::ranges::min_element(system.unknowns, {}, &Fitted::value);
+        if (least->value > 0 && snapped(*least) != 0) return;
+        least->value = 0;
+        fit.weights.emplace(least->kind, *least);
+        system.columns.erase(system.columns.begin() + (least - system.unknowns.begin()));
+        system.unknowns.erase(least);
         if (!system.unknowns.empty()) solve(system);
     }
-    for (Fitted& unknown : system.unknowns) {
-        unknown.value = snapped(unknown);
-        unknown.apart &= unknown.uncertainty < 0.5;
-    }
+}
+
+// The errors of mixed weights cancel each other, so they are made whole all together or hardly at all.
+void snap_together(Equations& system) {
+    Equations whole = system;
+    for (Fitted& unknown : whole.unknowns) unknown.value = snapped(unknown);
+    if (misfit(whole) <= 1) system = whole;
+    for (std::size_t i = 0; i < system.unknowns.size(); ++i)
+        if (double& value = system.unknowns[i].value; std::abs(value - whole.unknowns[i].value) < 1e-5)
+            value = whole.unknowns[i].value;
 }
 
 // A kind that runs as often at every size, such as the one root of a norm, has no slope. It takes what the
@@ -161,8 +213,15 @@ void fit_mixtures(const SeriesList& mixtures, Fit& fit) {
     Equations system = equations_of(mixtures, fit);
     if (system.unknowns.empty()) return;
     solve(system);
-    if (!UsualSearch(system).find(0, system.values)) solve_without_zeros(system, fit);
-    for (const Fitted& unknown : system.unknowns) fit.weights.emplace(unknown.kind, unknown);
+    if (!round_exactly(system) && !UsualSearch(system).find(0, system.values) && !scale_evenly(system)) {
+        remove_zeros(system, fit);
+        if (!scale_evenly(system)) snap_together(system);
+    }
+    const bool proven = is_exactly_whole(system);
+    for (Fitted unknown : system.unknowns) {
+        unknown.apart &= proven || unknown.uncertainty < 0.5;
+        fit.weights.emplace(unknown.kind, unknown);
+    }
     settle_constant_kinds(mixtures, fit);
 }
 

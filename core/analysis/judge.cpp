@@ -41,7 +41,15 @@ struct Camp {
         return responds && !fault &&
                std::ranges::none_of(fit.weights, [](const auto& entry) { return entry.second.unusual; });
     }
-    auto standing() const { return std::tuple(sound(), places_of(series).size(), responds); }
+    // An event that counts elements is meant to count FLOPs, so between two sound camps that one is believed.
+    bool counts_flops() const {
+        return std::ranges::any_of(fit.weights, [](const auto& entry) {
+            const Fitted& weight = entry.second;
+            return weight.kind.operation == Operation::Fma && weight.lanes > 2 &&
+                   weight.value == 2 * weight.lanes;
+        });
+    }
+    auto standing() const { return std::tuple(sound(), places_of(series).size(), responds, counts_flops()); }
 };
 
 class Judge {
@@ -76,7 +84,7 @@ public:
             judgement.summary = exact_summary(judgement);
             if (tolerance.slack > 1 && !std::ranges::count(judgement.not_tested, "repeats"))
                 judgement.remarks.push_back("Repeats differ by up to " +
-                                            counted(std::lround(tolerance.slack - 1), "count") + ".");
+                                            counted(std::lround((tolerance.slack - 1) / 2), "count") + ".");
             return judgement;
         }
         judgement.verdict = fault->verdict;
@@ -150,6 +158,7 @@ private:
 
 // Where an event reads one thing, steadily, beside others, and another alone, the sharing is at fault.
 bool wrong_only_when_shared(const std::vector<Series>& alone, const std::vector<Series>& shared) {
+    if (find_noise(list_of(alone)) || find_noise(list_of(shared))) return false;
     const Tolerance tolerance = jitter_allowed(list_of(alone));
     for (const Series& series : shared) {
         const auto same = std::ranges::find_if(alone, [&](const Series& other) {
@@ -157,7 +166,8 @@ bool wrong_only_when_shared(const std::vector<Series>& alone, const std::vector<
         });
         if (same == alone.end()) continue;
         const Observation* at = first_difference(series, *same, tolerance);
-        if (at && at->repeats > 1 && at->high - at->low <= tolerance(at->count)) return true;
+        // A single reading that differs may be a wild repeat, which must stay in sight.
+        if (at && at->repeats > 1) return true;
     }
     return false;
 }

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
-#include <set>
 
 #include "core/analysis/formula_search.h"
 #include "core/analysis/wording.h"
@@ -37,28 +37,38 @@ struct Candidates {
     std::vector<Vector> weights;
 };
 
-int passes_for(const Run& run, const std::set<std::uint32_t>& events) {
-    // A scan ends by counting each formula's events, in as few passes as they fit.
-    std::set<std::uint32_t> left = events;
-    std::vector<const std::vector<std::uint32_t>*> own;
-    const auto among = [](const std::vector<std::uint32_t>& pass, const std::set<std::uint32_t>& some) {
-        return static_cast<std::size_t>(
-            std::ranges::count_if(pass, [&](std::uint32_t event) { return some.contains(event); }));
+using Groups = std::vector<std::vector<std::uint32_t>>;
+
+Groups groups_of(const RunIndex& index, const Metric& metric, const std::vector<std::uint32_t>& events) {
+    const Run& run = index.run;
+    const auto holds_all = [&](const std::vector<std::uint32_t>& some) {
+        return std::ranges::all_of(events,
+                                   [&](std::uint32_t event) { return std::ranges::count(some, event); });
     };
-    for (const auto& pass : run.passes) {
-        if (among(pass, events) == events.size()) return 1;
-        if (among(pass, events) == pass.size()) own.push_back(&pass);
+    if (std::ranges::any_of(run.passes, holds_all)) return {events};
+
+    // A scan ends by counting each formula's events in as few passes as they fit.
+    const std::string stage = formula_stage(metric);
+    Groups groups;
+    std::vector<std::uint32_t> covered;
+    for (std::size_t i = 0; i < run.trials.size(); ++i) {
+        const std::vector<std::uint32_t>& pass = run.passes[run.trials[i].pass];
+        if (run.trials[i].stage != stage || index.core_type_of_trial[i] != metric.core_type ||
+            std::ranges::count(covered, pass[0]))
+            continue;
+        groups.push_back(pass);
+        covered.insert(covered.end(), pass.begin(), pass.end());
     }
-    int passes = 0;
-    for (; !left.empty() && !own.empty(); ++passes) {
-        const auto* fullest = std::ranges::max(own, {}, [&](const auto* pass) { return among(*pass, left); });
-        if (among(*fullest, left) == 0) break;
-        for (const std::uint32_t event : *fullest) left.erase(event);
-    }
-    if (left.empty()) return passes;
-    double room = 0;
-    for (const std::uint32_t event : events) room += 1.0 / std::max(1, run.events[event].pass_size);
-    return static_cast<int>(std::ceil(room - 1e-9));
+    if (std::ranges::is_permutation(covered, events)) return groups;
+
+    // Otherwise they are taken to fit as many together as the tightest of them did with other events.
+    int room = std::numeric_limits<int>::max();
+    for (const std::uint32_t event : events) room = std::min(room, std::max(1, run.events[event].pass_size));
+    groups.clear();
+    for (const std::uint32_t event : events)
+        (groups.empty() || std::ssize(groups.back()) == room ? groups.emplace_back() : groups.back())
+            .push_back(event);
+    return groups;
 }
 
 std::string formula_text(const std::vector<MetricTerm>& terms) {
@@ -78,7 +88,7 @@ std::string formula_text(const std::vector<MetricTerm>& terms) {
 class Deriver {
 public:
     Deriver(const RunIndex& index, const Analysis& analysis, std::uint32_t core_type)
-        : run_(index.run), core_type_(core_type) {
+        : index_(index), run_(index.run), core_type_(core_type) {
         const bool hardware =
             std::ranges::any_of(run_.events, [](const Event& event) { return event.source != "tracer"; });
         std::vector<const Judgement*> natives;
@@ -121,7 +131,7 @@ public:
                    (near_.events.size() > exact_.events.size() && solve(metric, near_, target))) {
             if (!covers_the_cpu(definition)) {
                 metric.status = MetricStatus::Untested;
-                metric.reason = "Holds on " + kinds_text(kinds_, {}) +
+                metric.reason = "Holds on " + kinds_text(kinds_, {}, "arithmetic") +
                                 ", but no more was measured. A scan tests the rest.";
             }
         } else if (scanned_) {
@@ -174,14 +184,14 @@ private:
             return std::pair(share.numerator < 0, candidates.events[share.vector]->event);
         });
         Metric found = metric;
-        std::set<std::uint32_t> events;
+        std::vector<std::uint32_t> events;
         std::vector<std::string> faulty, scalable;
         Vector errors(kinds_.size());
         for (const Share& share : *shares) {
             const Judgement& event = *candidates.events[share.vector];
             const double factor =
                 found.terms.emplace_back(MetricTerm{event.name, share.numerator, share.denominator}).weight();
-            events.insert(event.event);
+            events.push_back(event.event);
             if (event.faulty()) faulty.push_back(event.name);
             bool short_of_lanes = false;
             for (std::size_t i = 0; i < kinds_.size(); ++i) {
@@ -195,9 +205,10 @@ private:
         found.error = std::ranges::max(errors);
         if (found.error > kApproximate) return false;
         found.status = faulty.empty() ? MetricStatus::Exact : MetricStatus::Approximate;
-        found.passes = passes_for(run_, events);
+        found.groups = groups_of(index_, metric, events);
+        found.passes = static_cast<int>(found.groups.size());
         found.formula = formula_text(found.terms);
-        found.reason = faulty.empty() ? "Checked on " + kinds_text(kinds_, {}) + "."
+        found.reason = faulty.empty() ? "Checked on " + kinds_text(kinds_, {}, "arithmetic") + "."
                                       : fmt::format("Off by up to {}, through {}.", percent_text(found.error),
                                                     listed(faulty));
         if (!scalable.empty())
@@ -244,6 +255,7 @@ private:
         return ratio;
     }
 
+    const RunIndex& index_;
     const Run& run_;
     std::uint32_t core_type_;
     std::vector<Kind> kinds_;

@@ -20,6 +20,7 @@ constexpr double kAboutAsMuch = 0.5;
 struct Rates {
     std::vector<double> arithmetic, screens, sides;
     std::map<Operation, double> controls;
+    std::vector<double> arithmetic_screens;  // those that hold nothing else
 
     explicit Rates(const SeriesList& all) {
         for (const Series* series : all) {
@@ -27,6 +28,9 @@ struct Rates {
             const double rate = moves(*series) ? series->rate(series->last()) : 0;
             if (is_judged(series->role())) arithmetic.push_back(rate);
             if (series->role() == Role::Screen) screens.push_back(rate);
+            if (series->role() == Role::Screen &&
+                std::ranges::all_of(series->kernel->kinds, is_arithmetic, &Amount::kind))
+                arithmetic_screens.push_back(rate);
             if (series->role() == Role::Side) sides.push_back(rate);
             if (series->role() != Role::Control) continue;
             double& control = controls[series->kernel->control];
@@ -106,6 +110,13 @@ std::optional<Judgement> without_response(const SeriesList& all) {
     }
     if (rates.arithmetic.empty() && rates.sides.empty() && highest(rates.screens) > 0)
         return from_screen_alone(rates);
+    // The probes may have run on a core where it is dead.
+    if (control == 0 && highest(rates.sides) == 0 && highest(rates.screens) > 0) {
+        if (rates.arithmetic_screens.empty())
+            return undecided("Responds to the screen, but not to the probes so far.");
+        if (highest(rates.arithmetic_screens) > 0 && std::ranges::min(rates.arithmetic_screens) == 0)
+            return std::nullopt;
+    }
     const bool arithmetic_ran = !rates.arithmetic.empty() || !rates.screens.empty();
     if (control > 0)
         return moved_by_controls(rates, arithmetic_ran ? "; floating-point arithmetic does not." : ".");

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "core/analysis/spread.h"
+
 namespace floplab {
 namespace {
 
@@ -87,11 +89,7 @@ void set_bases(std::vector<Series>& all) {
 
 }  // namespace
 
-double median(std::vector<double> values) {
-    const auto middle = values.begin() + static_cast<std::ptrdiff_t>((values.size() - 1) / 2);
-    std::ranges::nth_element(values, middle);
-    return *middle;
-}
+double median(std::vector<double> values) { return spread_of(std::move(values)).value().median; }
 
 std::vector<Series> gather(const RunIndex& index, std::span<const std::uint32_t> samples,
                            std::uint32_t core_type) {
@@ -142,7 +140,7 @@ Tolerance jitter_seen(const SeriesList& all) {
             const double spread = point.high - point.low;
             repeated |= point.repeats > 1;
             if (spread <= allowed(point.count))
-                seen.slack = std::max(seen.slack, std::min(allowed.slack, 1 + spread));
+                seen.slack = std::max(seen.slack, std::min(2 * allowed.slack, 1 + 2 * spread));
         }
     return repeated ? seen : allowed;
 }

@@ -56,13 +56,13 @@ std::vector<Series> gather(const RunIndex& index, std::span<const std::uint32_t>
 // The spread between repeats that is jitter rather than noise. A spread of some counts is excused only if
 // the event was also seen to count thousands of times as much.
 Tolerance jitter_allowed(const SeriesList& all);
-// The spread that its repeats really have.
+// Twice the spread that its repeats really have: a few repeats seldom show all of it.
 Tolerance jitter_seen(const SeriesList& all);
 
 // The largest point of a series that still fits in the caches, where weights are taken.
 const Observation& largest_small(const Series& series);
 
-// The lower one, for an even number. There must be a value.
+// There must be a value.
 double median(std::vector<double> values);
 
 }  // namespace floplab

@@ -29,7 +29,8 @@ bool names(const Rule& rule, Kind kind) {
 // None for work that the expectation leaves open.
 std::optional<double> expected(const Expectation& expectation, const Weight& weight) {
     for (auto rule = expectation.rules.rbegin(); rule != expectation.rules.rend(); ++rule)
-        if (names(*rule, weight.kind)) return rule->count * (rule->per_element ? weight.lanes : 1);
+        if (names(*rule, weight.kind))
+            return rule->count && rule->per_element ? *rule->count * weight.lanes : rule->count;
     return is_arithmetic(weight.kind) ? std::optional(0.0) : std::nullopt;
 }
 
@@ -39,7 +40,8 @@ std::string mixed_difference(const Expectation& expectation, const Judgement& ju
     for (const Weight& weight : judgement.mixed) {
         if (!is_arithmetic(weight.kind)) continue;
         auto& [gap, kinds] = gaps[{weight.kind.precision, weight.kind.width}];
-        gap += weight.value - *expected(expectation, weight);
+        // An open kind leaves the whole sum open.
+        gap += weight.value - expected(expectation, weight).value_or(NAN);
         kinds.push_back(weight.kind);
     }
     for (const auto& [where, found] : gaps)
@@ -75,23 +77,27 @@ std::string breach(const Expectation& expectation, const Judgement& judgement,
     return first + (others > 1 ? ", and differs on " + counted(others - 1, "more kind") + "." : ".");
 }
 
+// Whether every operation ran in each of several precisions and widths, so that the rest can be inferred.
+bool is_thorough(const std::vector<Kind>& tested) {
+    const std::vector<Block> blocks = blocks_of(tested, tested);
+    return blocks.size() == 1 && blocks[0].operations.empty() && blocks[0].precisions.empty() &&
+           blocks[0].widths.empty();
+}
+
 std::vector<Rule> rules_of(const Judgement& judgement) {
-    std::map<double, std::vector<Kind>> by_instruction, by_element;
-    std::vector<Kind> tested;
-    for (const Weight& weight : judgement.weights) {
-        if (!is_arithmetic(weight.kind)) continue;
-        tested.push_back(weight.kind);
-        if (weight.nominal == 0) continue;
-        by_instruction[weight.nominal].push_back(weight.kind);
-        by_element[weight.nominal / weight.lanes].push_back(weight.kind);
-    }
-    for (const Weight& weight : judgement.mixed)
-        if (is_arithmetic(weight.kind) && weight.nominal != 0) return {};
-    const bool per_element = by_element.size() < by_instruction.size();
+    std::vector<Kind> unclear, tested;
+    const std::vector<Weight> weights = telling_weights(judgement, unclear);
+    for (const Weight& weight : weights) tested.push_back(weight.kind);
+    const bool thorough = is_thorough(tested);
+    const WeightGroups groups = group_weights(weights);
     std::vector<Rule> rules;
-    for (const auto& [count, kinds] : per_element ? by_element : by_instruction)
-        for (const Block& block : blocks_of(kinds, {}))
-            rules.push_back({block.operations, block.precisions, block.widths, count, per_element});
+    if (!thorough) rules.push_back({.count = std::nullopt});
+    for (const auto& [count, kinds] : groups.kinds) {
+        if (thorough && count == 0) continue;
+        for (const Block& block : blocks_of(kinds, thorough ? tested : std::vector<Kind>{}))
+            rules.push_back(
+                {block.operations, block.precisions, block.widths, count, groups.per_element && count != 0});
+    }
     return rules;
 }
 

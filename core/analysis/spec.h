@@ -14,8 +14,8 @@ struct Rule {
     std::vector<Operation> operations;
     std::vector<Precision> precisions;
     std::vector<Width> widths;
-    double count = 1;
-    bool per_element = false;  // otherwise for each instruction
+    std::optional<double> count = 1;  // none leaves the work open
+    bool per_element = false;         // otherwise for each instruction
 
     bool operator==(const Rule&) const = default;
 };

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "core/analysis/run_index.h"
 #include "core/model/text.h"
 
 namespace floplab {
@@ -45,10 +46,16 @@ std::string listed_as(const std::vector<Value>& values, Text text) {
 }
 
 template <class Value>
-std::size_t distinct(const std::vector<Kind>& kinds, Value Kind::* part) {
-    std::set<Value> values;
-    for (const Kind& kind : kinds) values.insert(kind.*part);
-    return values.size();
+bool is_all(const std::vector<Value>& list, const std::vector<Kind>& tested, Value Kind::* part) {
+    return list.size() > 1 && !tested.empty() &&
+           std::ranges::all_of(tested, [&](Kind kind) { return std::ranges::count(list, kind.*part); });
+}
+
+std::string widths_text(std::vector<Width> widths, const std::vector<Kind>& tested) {
+    const std::string each = listed_as(widths, width_text);
+    if (widths.size() < 2 || widths.front() == Width::Scalar) return each;
+    widths.push_back(Width::Scalar);
+    return is_all(widths, tested, &Kind::width) ? "vector" : each;
 }
 
 std::vector<Kind> kinds_of(const std::vector<Weight>& weights) {
@@ -57,27 +64,32 @@ std::vector<Kind> kinds_of(const std::vector<Weight>& weights) {
     return kinds;
 }
 
-// One way of counting, if every weight follows it: `unit` for each instruction, and an FMA once or twice.
-std::optional<double> fma_factor(const std::vector<Weight>& weights, double (*unit)(const Weight&)) {
-    for (const double factor : {2, 1})
-        if (std::ranges::all_of(weights, [&](const Weight& weight) {
-                return weight.nominal ==
-                       unit(weight) * (weight.kind.operation == Operation::Fma ? factor : 1);
-            }))
-            return factor;
-    return std::nullopt;
+double per_instruction(const Weight&) { return 1; }
+double per_element(const Weight& weight) { return weight.lanes; }
+
+// Whether every weight is the unit, or for an FMA that or twice that.
+bool counts_by(double (*unit)(const Weight&), const std::vector<Weight>& weights) {
+    return std::ranges::all_of(weights, [&](const Weight& weight) {
+        return weight.nominal == unit(weight) ||
+               (weight.kind.operation == Operation::Fma && weight.nominal == 2 * unit(weight));
+    });
+}
+
+std::string fma_text(double (*unit)(const Weight&), const std::vector<Weight>& weights,
+                     const std::vector<Kind>& tested) {
+    std::vector<Kind> once, twice;
+    for (const Weight& weight : weights)
+        if (weight.kind.operation == Operation::Fma)
+            (weight.nominal == unit(weight) ? once : twice).push_back(weight.kind);
+    if (twice.empty()) return once.empty() ? "" : "; an FMA counts once";
+    return "; an FMA counts twice" + (once.empty() ? "" : ", but " + kinds_text(once, tested) + " once");
 }
 
 // For weights that follow no one way of counting: each value with its kinds.
 std::string value_by_value(const std::vector<Weight>& weights, const std::vector<Kind>& tested) {
-    std::map<double, std::vector<Kind>> by_instruction, by_element;
-    for (const Weight& weight : weights) {
-        by_instruction[weight.nominal].push_back(weight.kind);
-        by_element[weight.nominal / weight.lanes].push_back(weight.kind);
-    }
-    const bool elements = by_element.size() < by_instruction.size();
+    const auto [elements, groups] = group_weights(weights);
     std::vector<std::string> parts;
-    for (const auto& [value, kinds] : elements ? by_element : by_instruction)
+    for (const auto& [value, kinds] : groups)
         parts.push_back(fmt::format("{} for each {} {}", number_text(value),
                                     elements ? "element of" : "of the", kinds_text(kinds, tested)));
     return "Counts " + joined(parts, "; ");
@@ -163,10 +175,8 @@ std::vector<Block> blocks_of(const std::vector<Kind>& kinds, const std::vector<K
     for (const auto& [what, which] : precisions) {
         Block& block = blocks.emplace_back(Block{{what.first.begin(), what.first.end()}, which, what.second});
         if (block.operations.size() == kBasicOperations.size()) block.operations.clear();
-        if (block.precisions.size() == std::max<std::size_t>(2, distinct(tested, &Kind::precision)))
-            block.precisions.clear();
-        if (block.widths.size() == std::max<std::size_t>(2, distinct(tested, &Kind::width)))
-            block.widths.clear();
+        if (is_all(block.precisions, tested, &Kind::precision)) block.precisions.clear();
+        if (is_all(block.widths, tested, &Kind::width)) block.widths.clear();
     }
     return blocks;
 }
@@ -176,14 +186,42 @@ std::string kinds_text(const std::vector<Kind>& kinds, const std::vector<Kind>& 
     std::vector<std::string> phrases;
     for (const Block& block : blocks_of(kinds, tested)) {
         std::vector<std::string> words;
-        if (!block.widths.empty()) words.push_back(listed_as(block.widths, width_text));
+        if (!block.widths.empty()) words.push_back(widths_text(block.widths, tested));
         if (!block.precisions.empty()) words.push_back(listed_as(block.precisions, name_of<Precision>));
-        if (words.empty() && block.operations.empty()) words.emplace_back("all arithmetic");
+        if (block.precisions.empty() && block.operations.empty())
+            words.emplace_back(words.empty() ? "all arithmetic" : "arithmetic");
         words.push_back(block.operations.empty() ? std::string(noun)
                                                  : listed_as(block.operations, plural_text));
         phrases.push_back(joined(words, " "));
     }
     return joined(phrases, ", and ");
+}
+
+std::vector<Weight> telling_weights(const Judgement& judgement, std::vector<Kind>& unclear) {
+    std::vector<Weight> weights;
+    for (const Weight& weight : judgement.weights)
+        if (is_arithmetic(weight.kind)) weights.push_back(weight);
+    for (const Weight& weight : judgement.mixed) {
+        if (!is_arithmetic(weight.kind)) continue;
+        const auto differs = [&](const Weight& other) {
+            return is_arithmetic(other.kind) && other.kind.precision == weight.kind.precision &&
+                   other.kind.width == weight.kind.width && (other.nominal == 0) != (weight.nominal == 0);
+        };
+        if (std::ranges::any_of(judgement.mixed, differs))
+            unclear.push_back(weight.kind);
+        else
+            weights.push_back(weight);
+    }
+    return weights;
+}
+
+WeightGroups group_weights(const std::vector<Weight>& weights) {
+    WeightGroups instructions, elements{.per_element = true};
+    for (const Weight& weight : weights) {
+        instructions.kinds[weight.nominal].push_back(weight.kind);
+        elements.kinds[weight.nominal / weight.lanes].push_back(weight.kind);
+    }
+    return elements.kinds.size() < instructions.kinds.size() ? elements : instructions;
 }
 
 Description describe(const std::vector<Weight>& weights) {
@@ -192,22 +230,18 @@ Description describe(const std::vector<Weight>& weights) {
     std::erase_if(moved, [](const Weight& weight) { return weight.nominal == 0; });
     const std::vector<Kind> kinds = kinds_of(moved);
 
-    const auto instructions = fma_factor(moved, [](const Weight&) { return 1.0; });
-    const auto elements =
-        instructions ? std::nullopt : fma_factor(moved, [](const Weight& weight) { return weight.lanes; });
-    std::string brief = kinds_text(kinds, tested, elements ? "operations" : "instructions");
+    const auto is_vector = [](const Weight& weight) { return weight.lanes > 1; };
+    const bool instructions = counts_by(per_instruction, moved),
+               elements = !instructions && counts_by(per_element, moved);
+    // Scalars alone do not tell instructions from operations.
+    const bool operations = elements || std::ranges::none_of(weights, is_vector);
+    std::string brief = kinds_text(kinds, tested, operations ? "operations" : "instructions");
     if (!instructions && !elements) return {brief, value_by_value(moved, tested)};
-
-    const bool vectors = std::ranges::any_of(moved, [](const Weight& weight) { return weight.lanes > 1; });
     if (elements)
         brief += ", by element";
-    else if (vectors && !brief.ends_with("instructions"))
+    else if (std::ranges::any_of(moved, is_vector) && !brief.ends_with("instructions"))
         brief += ", by instruction";
-    std::string sentence = "Counts " + brief;
-    if (std::ranges::count(kinds, Operation::Fma, &Kind::operation))
-        sentence +=
-            (elements ? *elements : *instructions) == 2 ? "; an FMA counts twice" : "; an FMA counts once";
-    return {brief, sentence};
+    return {brief, "Counts " + brief + fma_text(elements ? per_element : per_instruction, moved, tested)};
 }
 
 }  // namespace floplab

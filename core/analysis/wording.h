@@ -1,6 +1,7 @@
 // Numbers, kinds of instruction and weights in plain words.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,17 @@ std::vector<Block> blocks_of(const std::vector<Kind>& kinds, const std::vector<K
 // "256-bit double instructions", "multiplies". The noun stands for all six operations.
 std::string kinds_text(const std::vector<Kind>& kinds, const std::vector<Kind>& tested,
                        std::string_view noun = "instructions");
+
+// The weights of arithmetic to describe an event by. Kinds that ran only together are among them where all or
+// none of them count; the rest go to `unclear`.
+std::vector<Weight> telling_weights(const Judgement& judgement, std::vector<Kind>& unclear);
+
+// Kinds by their nominal weight: for each instruction or for each element, whichever makes fewer groups.
+struct WeightGroups {
+    bool per_element = false;
+    std::map<double, std::vector<Kind>> kinds;
+};
+WeightGroups group_weights(const std::vector<Weight>& weights);
 
 struct Description {
     std::string brief;     // "256-bit double instructions"

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "core/io/export.h"
 #include "core/io/formula_export.h"
@@ -13,34 +12,16 @@ namespace {
 
 // Empty where only libpfm's name is known.
 std::string perf_name(const Event& event) {
-    if (event.source != "raw") return {};
+    if (event.source != "raw") return event.encoding;
     return event.name.find('=') != std::string::npos && event.name.find('/') == std::string::npos
                ? "cpu/" + event.name + "/"
                : event.name;
 }
 
-// The events that the run counted together stay together.
-std::vector<std::vector<std::uint32_t>> groups_of(const Run& run, const Metric& metric) {
-    std::vector<std::uint32_t> left;
-    for (const MetricTerm& term : metric.terms) left.push_back(run.find_event(term.event).value());
-    std::vector<std::vector<std::uint32_t>> groups;
-    while (!left.empty()) {
-        std::vector<std::uint32_t> fullest{left.front()};
-        for (const auto& pass : run.passes) {
-            std::vector<std::uint32_t> shared = left;
-            std::erase_if(shared, [&](std::uint32_t event) { return !std::ranges::count(pass, event); });
-            if (shared.size() > fullest.size()) fullest = std::move(shared);
-        }
-        std::erase_if(left, [&](std::uint32_t event) { return std::ranges::count(fullest, event); });
-        groups.push_back(std::move(fullest));
-    }
-    return groups;
-}
-
 // One line for each group, since events that take turns are only estimated.
 std::string commands_for(const Run& run, const Metric& metric) {
     std::string text;
-    for (const auto& group : groups_of(run, metric)) {
+    for (const auto& group : metric.groups) {
         const bool by_libpfm = std::ranges::any_of(
             group, [&](std::uint32_t event) { return perf_name(run.events[event]).empty(); });
         std::vector<std::string> names;

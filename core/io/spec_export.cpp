@@ -25,7 +25,8 @@ std::string spec_text(const Spec& spec) {
     for (const Expectation& expectation : spec) {
         for (const Rule& rule : expectation.rules)
             text += fmt::format("{} {}{}{} = {}{}\n", printable(expectation.event), words_of(rule.operations),
-                                words_of(rule.precisions), words_of(rule.widths), rule.count,
+                                words_of(rule.precisions), words_of(rule.widths),
+                                rule.count ? fmt::format("{}", *rule.count) : "any",
                                 rule.per_element ? " per element" : "");
     }
     return text;
@@ -38,7 +39,8 @@ void export_spec(const Run& run, const std::filesystem::path& path, Existing exi
     write_file(path, existing,
                origin_comment(run) +
                    "# EVENT [OPERATION...] [PRECISION...] [WIDTH...] = COUNT [per element]\n"
-                   "# A list that is left out means all. A later line overrides an earlier one.\n"
+                   "# A list that is left out means all. A later line overrides an earlier one. The count "
+                   "\"any\" leaves work open.\n"
                    "# Arithmetic that no line names must count 0. Check a run: floplab-cli report RUN "
                    "--expect THIS-FILE\n\n" +
                    spec_text(spec));

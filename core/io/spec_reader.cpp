@@ -39,10 +39,12 @@ void take_word(std::string word, Rule& rule) {
 }
 
 void take_count(std::string_view text, Rule& rule) {
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), rule.count);
+    if (lower_case(text) == "any") return rule.count.reset();
+    double& count = rule.count.emplace();
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
     const std::string unit = joined(split(lower_case({end, text.end()}), " \t"), " ");
     rule.per_element = unit == "per element";
-    if (error != std::errc() || !std::isfinite(rule.count) || rule.count < 0 ||
+    if (error != std::errc() || !std::isfinite(count) || count < 0 ||
         !(unit.empty() || rule.per_element || unit == "per instruction"))
         throw Error(fmt::format("{} is no count. {}", excerpt(text), kForm));
 }

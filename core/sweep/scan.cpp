@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "core/analysis/run_index.h"
+#include "core/analysis/metrics.h"
 #include "core/model/error.h"
 #include "core/sweep/scan_tasks.h"
 #include "core/sweep/selection.h"
@@ -17,7 +17,6 @@
 namespace floplab {
 namespace {
 
-using Names = std::vector<std::string>;
 using Tasks = std::vector<Task>;
 
 Tasks operator+(Tasks tasks, const Tasks& more) {
@@ -219,15 +218,14 @@ private:
 
     // Shows how many passes each formula needs.
     void count_formulas(Team& team, std::uint32_t core_type) {
-        std::set<Names> planned;
         for (const Metric& metric : analysis_.metrics) {
             if (metric.core_type != core_type) continue;
             std::vector<Event> events;
             for (const MetricTerm& term : metric.terms)
                 events.push_back(run_.events[run_.find_event(term.event).value()]);
             for (const Pass& pass : pack_on(team, events))
-                if (planned.insert(pass.events).second)
-                    jobs_.push_back({team.cpus[0], pass, "formula " + metric.name, {screen_task()}});
+
+                jobs_.push_back({team.cpus[0], pass, formula_stage(metric), {screen_task()}});
         }
     }
 

@@ -12,8 +12,8 @@ namespace floplab {
 namespace {
 
 // Iterations. Both are longer than a branch predictor remembers, so what is speculated past the loop's end is
-// the same in each. Between them lie 24,000 instructions, in which an error of 0.1% is plain.
-const std::vector<std::uint64_t> kProbeSizes{200, 2200};
+// the same in each. Between them lie 21,600 instructions, in which an error of 0.1% is plain.
+const std::vector<std::uint64_t> kProbeSizes{600, 2400};
 const std::vector<std::uint64_t> kChainSizes{200, 400};
 const std::vector<std::uint64_t> kSideSizes{8, 32};
 constexpr std::uint64_t kLeastStreamLoads = 4'200'000;

@@ -1,0 +1,395 @@
+// The analysis on made-up counters that behave as real ones are reported to.
+#include <gmock/gmock.h>
+#include <rapidcheck.h>
+
+#include <random>
+
+#include "core/analysis/formula_search.h"
+#include "core/analysis/spec.h"
+#include "core/model/error.h"
+#include "tests/core/analysis/model_runs.h"
+
+namespace floplab {
+
+void PrintTo(const Judgement& judgement, std::ostream* out) {
+ *out << name_of(judgement.verdict) << ", " << name_of(judgement.cause) << ": " << judgement.summary;
+}
+
+}  // namespace floplab
+
+namespace floplab::testing {
+namespace {
+
+using enum Operation;
+using enum Precision;
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+using ::testing::ThrowsMessage;
+
+const Counter kFlops = counting(flop_weight);
+
+Counter only(Operation operation) {
+    return counting([=](Kind kind, double lanes) { return kind.operation == operation ? lanes : 0; });
+}
+
+Counter intel(Precision precision, Width width, double fma = 2) {
+    return counting([=](Kind kind, double) {
+        if (kind.precision != precision || kind.width != width) return 0.0;
+        return kind.operation == Fma ? fma : is_basic(kind.operation) || kind.operation == MinMax ? 1.0 : 0.0;
+    });
+}
+
+Counter times(double factor, const Counter& counter) {
+    return [=](const Occasion& at) { return factor * counter(at); };
+}
+
+std::map<std::string, Counter> intel_events() {
+    std::map<std::string, Counter> events;
+    for (const Precision precision : {Single, Double})
+        for (const Width width : {Width::Scalar, Width::Bits128, Width::Bits256})
+            events[std::string(name_of(precision)) + "_" + std::string(name_of(width))] =
+                intel(precision, width);
+    return events;
+}
+
+Judgement scanned(const Counter& counter, const std::string& name = "E") {
+    return ModelRun({{name, counter}}).scan()[name];
+}
+Judgement swept(const Counter& counter) { return ModelRun({{"E", counter}}).sweep()["E"]; }
+
+Metric metric_of(const ModelRun& model, std::string_view name) {
+    const Analysis analysis = analyse(model.run);
+    return *std::ranges::find(analysis.metrics, name, &Metric::name);
+}
+
+MATCHER_P2(Is, verdict, cause, "") {
+    
+    return arg.verdict == verdict && arg.cause == cause;
+}
+
+const auto kExact = Is(Verdict::Exact, Cause::None);
+const auto kUnrelated = Is(Verdict::Unrelated, Cause::None);
+const auto kNoisy = Is(Verdict::Noisy, Cause::None);
+auto miscounts(Cause cause) { return Is(Verdict::Miscounts, cause); }
+
+TEST(Verdicts, CountingInstructionsAndMinAndMaxIsNoFault) {
+    const Judgement found = scanned(intel(Double, Width::Bits256));
+    EXPECT_THAT(found, kExact);
+    EXPECT_EQ(found.summary, "Counts 256-bit double instructions; an FMA counts twice.");
+    EXPECT_THAT(found.also_counts, ElementsAre("min and max"));
+    EXPECT_THAT(found.misses, ElementsAre("register moves"));
+    EXPECT_THAT(found.not_tested, Contains("half precision"));
+    EXPECT_EQ(found.weight_of({Add, Half, Width::Scalar}), nullptr);
+}
+
+TEST(Verdicts, AnyWholeWeightsAndOffsetAreFoundFromTheTextbookKernelsAlone) {
+    EXPECT_TRUE(rc::check([] {
+        const auto weights =
+            *rc::gen::container<std::vector<int>>(6, rc::gen::resize(100, rc::gen::inRange(0, 4)));
+        const int offset = *rc::gen::inRange(0, 5000);
+        RC_PRE(std::ranges::max(weights) > 0);
+        const Counter counter =
+            counting([&](Kind kind, double) { return weights[static_cast<int>(kind.operation)]; });
+        const Judgement found = swept([&](const Occasion& at) { return counter(at) + offset; });
+        RC_ASSERT(found.summary.starts_with("Counts"));
+        RC_ASSERT(found.offset == offset);
+        RC_ASSERT(found.weights.size() == 12U);
+        for (const Weight& weight : found.weights)
+            RC_ASSERT(weight.value == weights[static_cast<int>(weight.kind.operation)]);
+    }));
+}
+
+TEST(Verdicts, AScaleErrorIsNamedWithTheSmallestMeasurementThatShowsIt) {
+    const Judgement found = scanned(times(1.02, only(Mul)));
+    EXPECT_THAT(found, miscounts(Cause::Scale));
+    EXPECT_EQ(found.summary, "Reads 2.0% high on multiplies.");
+    EXPECT_EQ(found.evidence->text, "probe/mul/scalar in single at n = 200 on CPU 0 read 2,448, not 2,400.");
+    EXPECT_THAT(found.evidence->command,
+                HasSubstr("-e E -k probe/mul/scalar -p single --sizes 200,2200 --cpus 0"));
+    EXPECT_EQ(swept(times(1.02, only(Mul))).summary, "Reads 2.0% high on scalar multiplies.");
+}
+
+TEST(Verdicts, NoScaleErrorPassesInASweep) {
+    EXPECT_TRUE(rc::check([] {
+        const double error = *rc::gen::resize(100, rc::gen::inRange(1, 450)) /
+                             (*rc::gen::arbitrary<bool>() ? 1000.0 : -1000.0);
+        const Judgement found =
+            swept(times(1 + error, *rc::gen::element(kFlops, only(Add), only(Mul), only(Fma))));
+        RC_LOG(found.summary);
+ RC_ASSERT(found.cause == Cause::Scale);
+    }));
+}
+
+TEST(Verdicts, JitterAndSpeculationPastALoopAreNoFault) {
+    EXPECT_TRUE(rc::check([] {
+        std::mt19937 random(*rc::gen::arbitrary<unsigned>());
+        const unsigned jitter = *rc::gen::resize(100, rc::gen::inRange(1, 60));
+        const Counter counter = *rc::gen::element(kFlops, intel(Double, Width::Scalar));
+        const Judgement found = scanned([&](const Occasion& at) {
+            const double count = counter(at),
+                         speculated =
+                             count > 0 && at.kernel.find('/') != std::string::npos ? at.kernel.size() * 5 : 0;
+            return count + speculated + static_cast<double>(count > 0 ? random() % (jitter + 1) : 0);
+        });
+        RC_LOG(found.summary);
+ RC_ASSERT(found.verdict == Verdict::Exact);
+        RC_ASSERT(!found.unusual);
+    }));
+}
+
+TEST(Verdicts, JitterDoesNotHideAScaleErrorOfATenthOfAPercent) {
+    std::mt19937 random(1);
+    EXPECT_THAT(scanned([&](const Occasion& at) {
+                    return 1.001 * intel(Double, Width::Scalar)(at) + static_cast<double>(random() % 40);
+                }),
+                miscounts(Cause::Scale));
+}
+
+TEST(Verdicts, AnEventThatCountsMovesIsNotBlamedForTheCompilersMoves) {
+    const Counter all = counting([](Kind kind, double) { return is_floating_point(kind.operation); });
+    const auto with_moves = [](const Counter& counter) {
+        return [=](const Occasion& at) {
+            return counter(at) + (at.kernel == "gemm" || at.kernel == "cholesky" ? at.n * at.n / 2 : 0);
+        };
+    };
+    EXPECT_THAT(scanned(with_moves(all)), kExact);
+    EXPECT_THAT(scanned(with_moves(all)).also_counts, Contains("register moves"));
+    EXPECT_THAT(scanned(with_moves(kFlops)), miscounts(Cause::Other));
+}
+
+TEST(Verdicts, ACounterThatCountsAgainOnCacheMissesGrows) {
+    const auto sandy_bridge = [](double small) {
+        return [=](const Occasion& at) {
+            return kFlops(at) *
+                   (1 + small * std::min(at.n, 50.0) / 50 + std::max(0.0, at.n - 150) / 430 * (7.5 - small));
+        };
+    };
+    const Judgement found = ModelRun({{"E", sandy_bridge(0.08)}}).sweep({"gemm"}, 580, 10)["E"];
+    EXPECT_THAT(found, miscounts(Cause::Grows));
+    EXPECT_THAT(found.summary, HasSubstr("8.5 times too high at n = 580"));
+    EXPECT_THAT(ModelRun({{"E", sandy_bridge(0)}}).sweep({"gemm"}, 580, 10)["E"].summary,
+                StartsWith("Right up to n = 150, 8.5 times too high at n = 580"));
+    EXPECT_THAT(ModelRun({{"E", sandy_bridge(0)}}).sweep({"cholesky"}, 580, 10)["E"],
+                miscounts(Cause::Grows));
+    EXPECT_THAT(swept(sandy_bridge(0)).not_tested, Contains("large sizes"));
+}
+
+TEST(Verdicts, OneWildRepeatIsNotHiddenByTheMedian) {
+    ModelRun model({{"E", [](const Occasion& at) {
+                         return kFlops(at) *
+                                (at.kernel == "cholesky" && at.n == 16 && at.repeat == 1 ? 16 : 1);
+                     }}});
+    const Judgement found = model.scan()["E"];
+    EXPECT_THAT(found, kNoisy);
+    EXPECT_EQ(model.run.samples[found.evidence->sample].raw, 16U * 16 * (2 * 256 + 9 * 16 + 1) / 6);
+}
+
+TEST(Verdicts, AnEventThatIsWrongOnlyBesideOthersIsClearedAlone) {
+    ModelRun model(
+        {{"E", [](const Occasion& at) { return only(Add)(at) * (at.shared ? 0.5 : 1); }}, {"F", kFlops}});
+    EXPECT_THAT(model.scan()["E"], miscounts(Cause::Scale));
+    model.pass_size = 1;
+    EXPECT_THAT(model.scan()["E"], kExact);
+    EXPECT_THAT(model["E"].summary, HasSubstr("beside other events"));
+}
+
+TEST(Verdicts, OtherWorkMakesALeakOrAnUnrelatedEvent) {
+    const auto leaking = [](double share) {
+        return [=](const Occasion& at) {
+            return intel(Double, Width::Bits128)(at) / 2 + share * only(Load)(at);
+        };
+    };
+    EXPECT_EQ(scanned(leaking(0.25)).summary, "Also counts 25% of loads.");
+    EXPECT_THAT(scanned(leaking(1)), kUnrelated);
+    EXPECT_THAT(scanned(counting([](Kind, double) { return 1; })), kUnrelated);
+    const Counter cycles = counting([](Kind kind, double) {
+        return kind.operation == Div || kind.operation == Sqrt ? 13.5 : is_basic(kind.operation) ? 0.5 : 0.3;
+    });
+    EXPECT_THAT(scanned(cycles), kUnrelated);
+    EXPECT_THAT(scanned([](const Occasion& at) { return at.repeat + 3; }), kUnrelated);
+    EXPECT_EQ(scanned(only(MinMax)).summary, "Counts min and max, but no arithmetic.");
+    EXPECT_THAT(scanned([](const Occasion&) { return 0; }), Is(Verdict::Silent, Cause::None));
+}
+
+TEST(Verdicts, TheOddCpuOrHostIsNamed) {
+    ModelRun cpus({{"E", [](const Occasion& at) { return kFlops(at) * (at.cpu == 1 ? 0.9 : 1); }},
+                   {"F", [](const Occasion& at) { return kFlops(at) + 7 * at.cpu; }}});
+    cpus.scan().cpu = 1;
+    EXPECT_EQ(cpus.scan()["E"].summary, "Wrong on CPU 1 only.");
+    EXPECT_THAT(cpus["F"], kExact);
+
+    ModelRun hosts({{"E", [](const Occasion& at) { return kFlops(at) * (at.host == 2 ? 0 : 1); }}});
+    for (hosts.sweep(); ++hosts.host < 4; hosts.sweep())
+        hosts.run.add(Host{.name = "node" + std::to_string(hosts.host), .cpu = "Model"});
+    EXPECT_EQ(hosts["E"].summary, "Wrong on node2 only.");
+}
+
+TEST(Verdicts, EachKindOfCoreIsJudgedApart) {
+    ModelRun model({{"E", [](const Occasion& at) { return at.cpu == 0 ? kFlops(at) : 0; }}},
+                   {.cpus = {{0, 0, 1}, {1, 1, 0}, {2, 2, 0}}});
+    model.scan().cpu = 1;
+    const Analysis analysis = analyse(model.scan().run);
+    EXPECT_THAT(analysis.judgements, ElementsAre(kExact, Is(Verdict::Silent, Cause::None)));
+    EXPECT_EQ(analysis.core_types[1].label, "CPUs 1-2");
+    EXPECT_EQ(analysis.metrics[0].status, MetricStatus::Exact);
+    EXPECT_EQ(analysis.metrics[5].status, MetricStatus::Impossible);
+}
+
+TEST(Verdicts, KindsThatRanOnlyTogetherGetNoWeightOfTheirOwn) {
+    ModelRun model({{"E", only(Mul)}, {"F", times(1.1, kFlops)}});
+    model.repeats = 1;
+    model.cpu = -1;
+    const Judgement found = model.sweep({"normalize"})["E"];
+    EXPECT_THAT(found, kExact);
+    EXPECT_EQ(found.weight_of({Mul, Double, Width::Scalar}), nullptr);
+    EXPECT_THAT(found.summary, HasSubstr("ran only together"));
+    EXPECT_EQ(predict(found, model.run.points.back()), 50);
+    EXPECT_THAT(model["F"], miscounts(Cause::Scale));
+    EXPECT_EQ(metric_of(model, "flops").status, MetricStatus::Untested);
+}
+
+TEST(Verdicts, AnOffsetIsFoundAtOneSizeToo) {
+    ModelRun model({{"E", [](const Occasion& at) { return only(Add)(at) + 7; }}});
+    for (const Operation operation : kBasicOperations)
+        model.loop("probe", {operation, Double, Width::Scalar}, {1000});
+    EXPECT_EQ(model["E"].summary, "Counts scalar double adds; offset 7 in every measurement.");
+}
+
+TEST(Verdicts, ALibrarysExtraWorkIsNotBlamedOnTheCounter) {
+    ModelRun model({{"E", kFlops}, {"F", intel(Double, Width::Bits256)}, {"G", times(1.02, kFlops)}});
+    model.measure(
+        "blas/some", Double, {16, 64, 128},
+        [](std::uint64_t n) {
+            return Work()
+                .add(Fma, Double, Width::Bits256, n * n * n / 4, 4)
+                .add(Mul, Double, Width::Bits256, n * n / 4, 4)
+                .add(Add, Double, Width::Scalar, n * n + 3)
+                .add(Move, None, Width::Bits256, n * n)
+                .add(Load, None, Width::Scalar, n * n * n);
+        },
+        true);
+    EXPECT_THAT(model["E"], kExact);
+    EXPECT_THAT(model["F"], kExact);
+    EXPECT_THAT(model["G"], miscounts(Cause::Scale));
+}
+
+TEST(Verdicts, MaskedLanesAreReportedAndNeverAFault) {
+    ModelRun model({{"E", kFlops}});
+    model.scan().plain = false;
+    model.measure("probe/masked-half/256", Double, {8, 32},
+                  [](std::uint64_t n) { return Work().add({Add, Double, Width::Bits256, n, 2 * n, 4 * n}); });
+    EXPECT_THAT(model["E"], kExact);
+    EXPECT_THAT(model["E"].also_counts, ElementsAre("masked-off lanes"));
+}
+
+TEST(Verdicts, PresetsAreHeldToTheirNames) {
+    EXPECT_THAT(scanned(kFlops, "PAPI_FP_OPS"), kExact);
+    EXPECT_EQ(scanned(kFlops, "PAPI_DP_OPS").summary,
+              "Promises double operations, but also counts single instructions.");
+    for (const bool scalars : {true, false})
+        EXPECT_THAT(scanned(counting([=](Kind kind, double lanes) {
+                                return kind.precision == Double && (scalars || lanes > 1);
+                            }),
+                            "PAPI_VEC_DP"),
+                    kExact);
+    EXPECT_THAT(scanned(intel(Double, Width::Bits128), "PAPI_VEC_DP"), miscounts(Cause::Promise));
+}
+
+TEST(Metrics, InstructionCountersGiveEachPrecisionButNotFmas) {
+    ModelRun model(intel_events());
+    const Metric found = metric_of(model.scan(), "dp_flops");
+    EXPECT_EQ(found.status, MetricStatus::Exact);
+    EXPECT_EQ(found.formula, "2*double_128 + 4*double_256 + double_scalar");
+    EXPECT_EQ(found.passes, 1);
+    EXPECT_EQ(metric_of(model, "flops").passes, 2);
+    EXPECT_EQ(metric_of(model, "fma_flops").status, MetricStatus::Impossible);
+    EXPECT_EQ(metric_of(model, "hp_flops").status, MetricStatus::Untested);
+}
+
+TEST(Metrics, ASlightlyWrongEventMakesThemApproximateAndAWorseOneImpossible) {
+    auto events = intel_events();
+    events["double_256"] = times(1.02, intel(Double, Width::Bits256));
+    events["single_256"] = times(1.2, intel(Single, Width::Bits256));
+    ModelRun model(events);
+    EXPECT_EQ(metric_of(model.scan(), "dp_flops").status, MetricStatus::Approximate);
+    EXPECT_NEAR(metric_of(model, "dp_flops").error, 0.02, 0.001);
+    EXPECT_EQ(metric_of(model, "sp_flops").reason, "It needs single_256, which cannot be trusted.");
+}
+
+TEST(Metrics, SveFormulasCarryTheVectorLength) {
+    const Counter fixed = counting(
+        [](Kind kind, double lanes) { return kind.width == Width::Sve ? 0 : flop_weight(kind, lanes); });
+    const Counter scalable = counting([](Kind kind, double) {
+        return kind.width == Width::Sve ? flop_weight(kind, kind.precision == Double ? 2 : 4) : 0;
+    });
+    ModelRun model({{"FIXED", fixed}, {"SCALE", scalable}}, {.vector_bits = 512});
+    const Metric found = metric_of(model.scan(), "flops");
+    EXPECT_EQ(found.formula, "FIXED + 4*SCALE");
+    EXPECT_THAT(found.reason, HasSubstr("SCALE holds the vector-length factor, 512 / 128 = 4"));
+    EXPECT_FALSE(model["SCALE"].unusual);
+}
+
+TEST(Metrics, EventsThatCannotShareAPassNeedOneEach) {
+    ModelRun model({{"A", only(Fma)}, {"B", counting([](Kind kind, double lanes) {
+                                           return kind.operation < Fma ? 3 * lanes : 0;
+                                       })}});
+    model.pass_size = model.run.events[0].pass_size = 1;
+    const Metric found = metric_of(model.scan(), "flops");
+    EXPECT_EQ(found.formula, "2*A + B/3");
+    EXPECT_EQ(found.passes, 2);
+}
+
+TEST(Metrics, TheSearchFindsARightSumNoLongerThanAPlantedOne) {
+    EXPECT_TRUE(rc::check([] {
+        std::mt19937 random(*rc::gen::arbitrary<unsigned>());
+        std::vector<Vector> vectors(14, Vector(10));
+        for (Vector& vector : vectors) {
+            for (double& weight : vector) weight = random() % 4 == 0;
+            vector[random() % 10] = 1;
+        }
+        Vector target(10);
+        for (std::size_t i = 0; i < 10; ++i) target[i] = vectors[5][i] + 2 * vectors[13][i];
+        const std::vector<Share> shares = shortest_sum(vectors, target).value();
+        RC_ASSERT(shares.size() <= 2U);
+        for (const Share& share : shares)
+            for (std::size_t i = 0; i < 10; ++i)
+                target[i] -= vectors[share.vector][i] * static_cast<double>(share.numerator) /
+                             static_cast<double>(share.denominator);
+        for (const double left : target) RC_ASSERT(std::abs(left) < 1e-9);
+    }));
+}
+
+TEST(Specs, WhatARunFoundHoldsForItAndADeadCounterBreaksIt) {
+    auto events = intel_events();
+    events["all"] = kFlops;
+    const Analysis healthy = analyse(ModelRun(events).scan().run);
+    const Spec spec = parse_spec(spec_text(spec_of(healthy)));
+    EXPECT_EQ(spec, spec_of(healthy));
+    EXPECT_EQ(std::ranges::count(check_spec(spec, healthy), true, &SpecResult::met), 7);
+    // A sweep of scalars claims nothing about vectors.
+    EXPECT_TRUE(check_spec(spec_of(analyse(ModelRun(events).sweep().run)), healthy).front().met);
+
+    events["single_128"] = times(0, kFlops);
+    events["double_256"] = intel(Double, Width::Bits256, 1);
+    events.erase("all");
+    const auto results = check_spec(spec, analyse(ModelRun(events).scan().run));
+    EXPECT_EQ(std::ranges::count(results, false, &SpecResult::met), 3);
+    EXPECT_EQ(results[0].detail, "This run does not have it.");
+    EXPECT_EQ(results[1].detail, "Counts 1 for a 256-bit double FMA, not 2.");
+    EXPECT_EQ(results[2].detail, "Always read 0. It should count 128-bit single instructions.");
+}
+
+TEST(Specs, AreReadAsPeopleTypeThem) {
+    EXPECT_EQ(parse_spec("\xef\xbb\xbf# title\r\n\r\nevent=0xc7,umask=1\tAdd, MUL  256-bit Double=2 Per  "
+                         "Element # why\r\n"),
+              (Spec{{"event=0xc7,umask=1", {{{Add, Mul}, {Double}, {Width::Bits256}, 2, true}}}}));
+    EXPECT_THAT([] { parse_spec("E = 1\nE dubble = 1"); },
+                ThrowsMessage<Error>(::testing::AllOf(HasSubstr("line 2"), HasSubstr("double"))));
+    for (const char* bad : {"", "E", "E add", "E = ", "E = -1", "E = 1,5", "E = nan", "E load = 1"})
+        EXPECT_THROW(parse_spec(bad), Error) << bad;
+}
+
+}  // namespace
+}  // namespace floplab::testing
