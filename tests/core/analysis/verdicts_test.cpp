@@ -12,7 +12,7 @@
 namespace floplab {
 
 void PrintTo(const Judgement& judgement, std::ostream* out) {
- *out << name_of(judgement.verdict) << ", " << name_of(judgement.cause) << ": " << judgement.summary;
+    *out << name_of(judgement.verdict) << ", " << name_of(judgement.cause) << ": " << judgement.summary;
 }
 
 }  // namespace floplab
@@ -64,10 +64,7 @@ Metric metric_of(const ModelRun& model, std::string_view name) {
     return *std::ranges::find(analysis.metrics, name, &Metric::name);
 }
 
-MATCHER_P2(Is, verdict, cause, "") {
-    
-    return arg.verdict == verdict && arg.cause == cause;
-}
+MATCHER_P2(Is, verdict, cause, "") { return arg.verdict == verdict && arg.cause == cause; }
 
 const auto kExact = Is(Verdict::Exact, Cause::None);
 const auto kUnrelated = Is(Verdict::Unrelated, Cause::None);
@@ -118,7 +115,7 @@ TEST(Verdicts, NoScaleErrorPassesInASweep) {
         const Judgement found =
             swept(times(1 + error, *rc::gen::element(kFlops, only(Add), only(Mul), only(Fma))));
         RC_LOG(found.summary);
- RC_ASSERT(found.cause == Cause::Scale);
+        RC_ASSERT(found.cause == Cause::Scale);
     }));
 }
 
@@ -134,7 +131,7 @@ TEST(Verdicts, JitterAndSpeculationPastALoopAreNoFault) {
             return count + speculated + static_cast<double>(count > 0 ? random() % (jitter + 1) : 0);
         });
         RC_LOG(found.summary);
- RC_ASSERT(found.verdict == Verdict::Exact);
+        RC_ASSERT(found.verdict == Verdict::Exact);
         RC_ASSERT(!found.unusual);
     }));
 }
