@@ -11,6 +11,7 @@
 #include "core/model/text.h"
 #include "core/plot/cost_figures.h"
 #include "core/plot/count_figure.h"
+#include "core/plot/grouping.h"
 #include "core/plot/rate_figures.h"
 #include "core/plot/run_figures.h"
 
@@ -155,7 +156,7 @@ std::string costs_html(const Run& run) {
     const std::vector<FunctionCost> costs = function_costs(run);
     return costs.empty() ? ""
                          : html_figure(cost_figure(run, costs, costs[0].event), "cost") +
-                               html_table(function_cost_table(run));
+                               html_table(with_rows_first(function_cost_table(run), "event", costs[0].event));
 }
 
 std::string foreign_html(const Run& run, const Analysis& analysis) {
@@ -206,7 +207,8 @@ void export_html(const Run& run, const std::filesystem::path& path, Existing exi
                                           folded("What one instruction adds to each event",
                                                  html_table(weight_table(analysis)))));
         write(chapter("GEMM", html_figure(gemm_figure(run), "gemm") + html_table(gemm_table(run))));
-        write(chapter("Peak", html_figure(peak_figure(run), "peak") + html_table(peak_table(run))));
+        write(chapter("Peak", html_figure(peak_figure(run), "peak") +
+                                  html_table(with_rows_first(peak_table(run), "status", "ok"))));
         write(chapter("The cost of a function", costs_html(run)));
         write(chapter("Ordered SIMD", html_table(ordered_simd_table(run))));
         write(chapter("Nominal, executed, counted", foreign_html(run, analysis)));

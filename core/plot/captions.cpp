@@ -10,7 +10,7 @@
 namespace floplab {
 namespace {
 
-constexpr double kKeyWidth = 22;
+constexpr double kKeyWidth = 21;
 constexpr int kLegendRowsOnScreen = 3;
 constexpr std::size_t kNoteLinesOnScreen = 2;
 // Names come from files, and can be of any length.
@@ -47,7 +47,7 @@ double add_wrapped(Text text, double top, const Sheet& sheet, std::vector<Text>&
 
 void add_key(const PlotSeries& series, Xy centre, Drawing& drawing) {
     const int style = series.neutral_key ? kNeutral : series.style;
-    const double reach = kKeyWidth / 2 - 1;
+    const double reach = kKeyWidth / 2 - 2;
     if (series.look == Look::Bars)
         drawing.fills.push_back(
             {{centre.x - reach, centre.y - 7, centre.x + reach, centre.y + 7}, ink_of(style), 0.3});
@@ -155,7 +155,9 @@ double add_legend(const Figure& figure, double top, const Sheet& sheet, Drawing&
                     named.insert(series.name).second &&
                     !(sheet.print && figure.view.hidden.contains(series.name)))
                     entries.push_back(&series);
+    static const PlotSeries kBandKey{fmt::format("±{:g}%", 100 * kBand)};
     if (entries.empty()) return top;
+    if (std::ranges::any_of(figure.panels, &Panel::ratio)) entries.push_back(&kBandKey);
 
     const double height = line_height(sheet), right = sheet.width - kSheetMargin;
     double left = kSheetMargin;
@@ -183,6 +185,11 @@ double add_legend(const Figure& figure, double top, const Sheet& sheet, Drawing&
         }
         text.at = {left + kKeyWidth + 2, top + height / 2};
         drawing.texts.push_back(text);
+        if (&series == &kBandKey) {
+            drawing.fills.push_back(
+                {{left + 2, top + 3, left + kKeyWidth - 2, top + height - 3}, Ink::Band, 1.6});
+            break;
+        }
         if (hidden)
             drawing.rules.push_back({{text.at, {left + width, text.at.y}}, Ink::Faint});
         else

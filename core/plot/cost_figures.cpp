@@ -63,7 +63,7 @@ std::vector<std::uint32_t> events_on_foreign_code(const Run& run) {
 Figure executed_figure(const Run& run, std::uint32_t event) {
     std::vector<std::string> names;
     std::map<std::size_t, std::pair<Dots, Dots>> lines;
-    Extent sizes;
+    std::set<double> sizes;
     for (const std::uint32_t index : run.samples_of(event)) {
         const Point& point = run.point_of(run.samples[index]);
         const auto count = run.count(run.samples[index]);
@@ -72,13 +72,12 @@ Figure executed_figure(const Run& run, std::uint32_t event) {
             point.precision == Precision::None ? "" : fmt::format(" ({})", name_of(point.precision));
         auto& [extra, counted] = lines[index_in(names, point.kernel + precision)];
         const double n = double(point.n), executed = double(point.executed->flops());
-        sizes.add(n);
+        sizes.insert(n);
         if (point.expected) extra.push_back({n, executed / double(point.expected->flops())});
         counted.push_back({n, double(*count) / executed});
     }
-    Figure figure{"Nominal, executed, and counted by " + run.events[event].name,
-                  origin_of(run, {&event, 1}),
-                  {"Size n", sizes.high >= 16 * sizes.least_positive}};
+    Figure figure{"Nominal, executed, and counted by " + run.events[event].name, origin_of(run, {&event, 1}),
+                  size_axis("Size n", sizes)};
     figure.panels = {{{"Executed / nominal"}, {}, true, "There is no nominal count to divide by."},
                      {{"Counted / executed"}, {}, true, "No FLOPs were both traced and counted."}};
     for (auto& [style, dots] : lines) {

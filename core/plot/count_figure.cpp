@@ -75,10 +75,6 @@ struct Builder {
     std::string expected_name;
     Figure& figure;
 
-    std::string with_owner(const Track& track, const std::string& name) const {
-        return owners.size() > 1 ? track.owner + ": " + name : name;
-    }
-
     void against_size() {
         std::vector<Chosen> groups;
         for (const Track* track : tracks) {
@@ -86,14 +82,17 @@ struct Builder {
                 std::ranges::find_if(groups, [&](auto& known) { return coincide(*known[0], *track); });
             (group == groups.end() ? groups.emplace_back() : *group).push_back(track);
         }
+        // The clearest styles go to the series that the event responds to.
+        std::ranges::stable_partition(
+            groups, [](const Chosen& group) { return group[0]->parts[Track::kRaw]->back().y > 0; });
         for (std::size_t i = 0; i < groups.size(); ++i) {
             const Track& track = *groups[i][0];
             std::vector<std::string> precisions;
             std::ranges::sort(groups[i], {}, &Track::precision);
             for (const Track* member : groups[i])
                 if (member->precision != Precision::None) precisions.emplace_back(name_of(member->precision));
-            const std::string name = with_owner(
-                track, track.kernel + (precisions.empty() ? "" : " (" + joined(precisions, " = ") + ")"));
+            const std::string name = (owners.size() > 1 ? track.owner + ": " : "") + track.kernel +
+                                     (precisions.empty() ? "" : " (" + joined(precisions, " = ") + ")");
             figure.panels[0].series.push_back({name, Look::Marks, int(i), track.parts[Track::kRaw]});
             figure.panels[1].series.push_back({name, Look::Marks, int(i), track.parts[ratio]});
 
@@ -146,7 +145,8 @@ struct Builder {
             if (raw.empty()) continue;
             for (const double n : {raw.front().x, raw.back().x})
                 slots[track->kernel].second.add(std::log1p(n));
-            groups[{index_in(owners, track->owner), track->precision}].push_back(track);
+            groups[{index_in(owners, track->owner), owners.size() > 1 ? Precision::None : track->precision}]
+                .push_back(track);
         }
         // Within a kernel's slot, size grows from left to right.
         const auto x_of = [](const std::pair<double, Extent>& slot, double n) {
@@ -174,13 +174,13 @@ struct Builder {
         if (!levels->empty())
             figure.panels[0].series.push_back(
                 {predicted ? "predicted" : expected_name, Look::Levels, kNeutral, levels, true});
-        int count = 0;
+
         for (const auto& [key, members] : groups) {
             static constexpr int kStyles[] = {2, 1, 0, 4, 5, 3};  // by precision, the same for every event
-            const int style = owners.size() > 1 ? count++ : kStyles[int(key.second)];
-            const std::string name =
-                with_owner(*members[0],
-                           std::string(key.second == Precision::None ? "no precision" : name_of(key.second)));
+            const int style = owners.size() > 1 ? int(key.first) : kStyles[int(key.second)];
+            const std::string name(owners.size() > 1               ? members[0]->owner
+                                   : key.second == Precision::None ? "no precision"
+                                                                   : name_of(key.second));
             figure.panels[0].series.push_back({name, Look::Marks, style, gathered(members, Track::kRaw)});
             figure.panels[1].series.push_back({name, Look::Marks, style, gathered(members, ratio)});
         }
@@ -274,7 +274,7 @@ CountFigure count_figure(std::span<const Track> tracks, const Picks& picks) {
     else
         builder.against_size();
     figure.panels[0].y.log = picks.log_y.value_or(builder.counts_span_decades());
-    if (figure.flagged) figure.flag = place_text(*picks.flagged);
+    if (figure.flagged) figure.flag = "Evidence: " + place_text(*picks.flagged);
     return made;
 }
 

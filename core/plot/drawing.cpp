@@ -13,10 +13,10 @@ namespace {
 
 constexpr double kInset = 9;  // keeps the outermost markers off the frame
 constexpr double kPanelGap = 10;
-constexpr double kBand = 0.01;
-constexpr double kColumnWidth = 3;
-// A panel draws about this many dots one by one before it thins them.
-constexpr std::size_t kDotsInPanel = 4000;
+constexpr double kHighestLinearRatio = 20;
+
+// A panel draws about this many dots at most. Beyond that they would only cover each other.
+constexpr std::size_t kDotsInPanel = 2400;
 
 bool is_line(Look look) { return look == Look::Dashed || look == Look::Solid; }
 bool has_whiskers(Look look) { return look == Look::Joined || look == Look::Bars; }
@@ -29,14 +29,17 @@ Extent zoomed(const Extent& all, const Extent& zoom) {
 // For each series, the dots that are worth drawing.
 std::vector<Dots> dots_in_view(const Panel& panel, const Scale& x, const View& view) {
     std::vector<Dots> shown(panel.series.size());
+    const auto marked =
+        std::max<std::size_t>(1, std::ranges::count(panel.series, Look::Marks, &PlotSeries::look));
+    const double column = std::clamp(2 * (x.to() - x.from()) * double(marked) / kDotsInPanel, 3.0, 8.0);
     for (std::size_t i = 0; i < shown.size(); ++i) {
         const PlotSeries& series = panel.series[i];
         if (view.hidden.contains(series.name)) continue;
         const auto dots = dots_between(*series.dots, x.value(x.from() - 2), x.value(x.to() + 2),
                                        is_line(series.look) || series.look == Look::Joined);
         const std::size_t few =
-            is_line(series.look) ? 300 : std::max<std::size_t>(400, kDotsInPanel / shown.size());
-        shown[i] = thinned(dots, x, kColumnWidth, has_whiskers(series.look) ? dots.size() : few);
+            is_line(series.look) ? 300 : std::max<std::size_t>(400, kDotsInPanel / marked);
+        shown[i] = thinned(dots, x, column, has_whiskers(series.look) ? dots.size() : few);
     }
     return shown;
 }
@@ -53,7 +56,7 @@ Extent y_extent(const Panel& panel, const std::vector<Dots>& shown, const Scale&
                 extent.add(dot.y);
     }
     if (panel.ratio) {
-        const double furthest = extent.empty() ? 0 : std::max(extent.high - 1, 1 - extent.low);
+        const double furthest = extent.high <= 0 ? 0 : std::max(extent.high - 1, 1 - extent.least_positive);
         const double reach = furthest == 0 ? 5 * kBand : std::min(furthest * 1.2, 3 * kBand);
         extent.add(1 - reach);
         extent.add(1 + reach);
@@ -139,11 +142,16 @@ struct Plotter {
                      ink_of(series.style)},
                     box(), drawing.rules);
         const double value = whisker.median;
-        const Text label{value >= 100 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value),
-                         {at.x, place(0, whisker.highest).y - sheet.font_size},
-                         Align::Centre,
-                         Ink::Text,
-                         sheet.font_size - 2};
+        Text label{value >= 100 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value),
+                   {at.x, place(0, whisker.highest).y - sheet.font_size},
+                   Align::Centre,
+                   Ink::Text,
+                   sheet.font_size - 2};
+        // At the top of a long whisker, it would pass for the highest repeat.
+        if (at.y - label.at.y > 2 * sheet.font_size && sheet.width_of(label) < half + 2) {
+            label.at = {at.x + 4, at.y - sheet.font_size * 0.7};
+            label.align = Align::Left;
+        }
         if (box().holds(label.at) && sheet.width_of(label) < half * 2.3) drawing.texts.push_back(label);
     }
 
@@ -295,7 +303,10 @@ Drawing lay_out(const Figure& figure, const Sheet& sheet) {
         shown.push_back(dots_in_view(panel, drawing.x, view));
         Extent up = y_extent(panel, shown[i], drawing.x, view.x.has_value());
         if (const auto zoom = view.y.find(i); zoom != view.y.end()) up = zoomed(up, zoom->second);
-        place.y = Scale(up, panel.y.log, place.box.bottom - kInset, place.box.top + kInset);
+        // An event reads 0 on the work that it ignores, which must not squash an error of 2% on the rest.
+        const bool zero_apart = panel.ratio && up.least_positive > up.high / 2;
+        const bool log = panel.y.log || (panel.ratio && up.high > kHighestLinearRatio);
+        place.y = Scale(up, log, place.box.bottom - kInset, place.box.top + kInset, zero_apart);
         ticks.push_back(place.y.ticks(sheet.font_size * 1.7, false));
         for (const Tick& tick : ticks[i]) {
             const double label = sheet.width_of({tick.label, {}, {}, {}, sheet.font_size - 1});

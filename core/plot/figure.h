@@ -58,6 +58,8 @@ struct Category {
     std::string label;  // within the group; shown where there is room
 };
 
+inline constexpr double kBand = 0.01;  // on each side of 1
+
 struct Panel {
     Axis y;
     std::vector<PlotSeries> series;

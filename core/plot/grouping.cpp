@@ -10,6 +10,21 @@ std::shared_ptr<const Dots> ordered_dots(Dots dots) {
     return std::make_shared<const Dots>(std::move(dots));
 }
 
+Axis size_axis(std::string title, const std::set<double>& sizes) {
+    constexpr std::size_t kMostTicks = 16;
+    Axis axis{std::move(title)};
+    axis.log = !sizes.empty() && *sizes.rbegin() >= 8 * *std::next(sizes.begin(), std::ssize(sizes) / 4);
+    if (sizes.size() <= kMostTicks) axis.ticks.assign(sizes.begin(), sizes.end());
+    return axis;
+}
+
+Table with_rows_first(Table table, std::string_view key, const std::string& text) {
+    const std::size_t column = std::ranges::find(table.columns, key, &Column::key) - table.columns.begin();
+    std::ranges::stable_partition(table.rows,
+                                  [&](const auto& row) { return cell_text(row.at(column)) == text; });
+    return table;
+}
+
 std::vector<PlotSeries> bars_of(std::map<int, Dots> by_style, const std::vector<std::string>& names) {
     std::vector<PlotSeries> bars;
     for (auto& [style, dots] : by_style) {

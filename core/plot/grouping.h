@@ -1,9 +1,10 @@
-// Sorting results into series and bars.
+// Sorting results into series, bars and rows.
 #pragma once
 
 #include <algorithm>
 #include <map>
 
+#include "core/model/table.h"
 #include "core/plot/figure.h"
 
 namespace floplab {
@@ -18,6 +19,12 @@ std::size_t index_in(std::vector<Item>& items, const Item& item) {
 
 // Puts the dots in order, and leaves out those that cannot be plotted.
 std::shared_ptr<const Dots> ordered_dots(Dots dots);
+
+// For a few sizes that were chosen one by one, often powers of two: each is a tick.
+Axis size_axis(std::string title, const std::set<double>& sizes);
+
+// The rows with this text in the column of this key come first.
+Table with_rows_first(Table table, std::string_view key, const std::string& text);
 
 // A series of bars for each style, side by side in each category. A dot's x is the number of its category.
 std::vector<PlotSeries> bars_of(std::map<int, Dots> by_style, const std::vector<std::string>& names);

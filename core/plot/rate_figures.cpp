@@ -12,7 +12,6 @@
 namespace floplab {
 namespace {
 
-constexpr std::size_t kMostSizeTicks = 16;
 constexpr char kWhiskers[] = "Medians, with whiskers from the slowest repeat to the fastest.";
 
 std::string on_host(const Run& run, int host) {
@@ -33,7 +32,7 @@ void add_left_out(std::string_view why, const std::vector<std::string>& backends
 }  // namespace
 
 Figure gemm_figure(const Run& run, std::optional<Precision> only) {
-    Figure figure{"GEMM: C = A·B and D = Bᵀ·Aᵀ", timed_on(run), {"Matrix size n"}};
+    Figure figure{"GEMM: C = A·B and D = Bᵀ·Aᵀ", timed_on(run)};
     std::map<Precision, GemmPanel> panels;
     std::vector<std::string> names, wrong, failed;
     std::set<double> sizes;
@@ -64,8 +63,7 @@ Figure gemm_figure(const Run& run, std::optional<Precision> only) {
         return figure;
     }
     figure.notes.emplace_back(kWhiskers);
-    figure.x.log = *sizes.rbegin() >= 8 * *std::next(sizes.begin(), std::ptrdiff_t(sizes.size() / 4));
-    if (sizes.size() <= kMostSizeTicks) figure.x.ticks.assign(sizes.begin(), sizes.end());
+    figure.x = size_axis("Matrix size n", sizes);
     for (auto& [precision, gathered] : panels) {
         Panel& panel = figure.panels.emplace_back(Panel{{fmt::format("GFLOP/s, {}", name_of(precision))}});
         Extent tops;

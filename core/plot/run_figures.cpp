@@ -1,6 +1,7 @@
 #include "core/plot/run_figures.h"
 
 #include "core/analysis/analysis.h"
+#include "core/analysis/wording.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/plot/cost_figures.h"
@@ -10,6 +11,8 @@
 
 namespace floplab {
 namespace {
+
+constexpr std::size_t kMostEvents = 240;
 
 std::vector<std::uint32_t> events_named(const Run& run, const std::vector<std::string>& patterns) {
     std::vector<std::string> names;
@@ -103,8 +106,11 @@ std::vector<Figure> all_figures(const Run& run, const std::vector<std::string>& 
     const std::vector<FunctionCost> costs = function_costs(run);
     const std::vector<std::string> costed = events_of(costs);
     const std::vector<std::uint32_t> foreign = events_on_foreign_code(run);
-    for (const std::uint32_t event :
-         events.empty() ? events_worth_plotting(run, analysis) : events_named(run, events)) {
+    const auto chosen = events.empty() ? events_worth_plotting(run, analysis) : events_named(run, events);
+    if (chosen.size() > kMostEvents)
+        throw Error(counted(chosen.size(), "event") + " are too many for one picture, which holds " +
+                    std::to_string(kMostEvents) + ". Choose the events to plot.");
+    for (const std::uint32_t event : chosen) {
         if (std::ranges::count(costed, run.events[event].name) > 0)
             figures.push_back(cost_figure(run, costs, run.events[event].name));
         if (std::ranges::binary_search(foreign, event)) figures.push_back(executed_figure(run, event));

@@ -24,7 +24,7 @@ double round_step(double least) {
 // "250k" where that is as exact as the step.
 std::string tick_label(double value, double step) {
     if (value == 0) return "0";
-    if (value >= 1e4 && step >= value / 200) {
+    if (value >= 1e3 && step >= value / 200 && (value >= 1e4 || step >= 1e3)) {
         const int thousands = std::min(6, int(std::log10(value) / 3 + 1e-9));
         return fmt::format("{:.4g}{}", value / std::pow(1e3, thousands), " kMGTPE"[thousands]);
     }
@@ -58,16 +58,17 @@ std::vector<Tick> decade_ticks(double low, double high, double least_step) {
 
 }  // namespace
 
-Scale::Scale(Extent extent, bool log, double from, double to)
+Scale::Scale(Extent extent, bool log, double from, double to, bool zero_apart)
     : log_(log && extent.high > 0 && std::isfinite(extent.least_positive)),
       from_(from),
       start_(from),
       to_(to) {
     if (extent.empty()) return;
-    low_ = log_ ? std::log10(std::min(extent.least_positive, extent.high)) : extent.low;
+    const bool apart = extent.low <= 0 && (log_ || zero_apart);
+    if (apart) extent.low = std::min(extent.least_positive, extent.high);
+    low_ = log_ ? std::log10(extent.low) : extent.low;
     high_ = log_ ? std::log10(extent.high) : extent.high;
-    if (log_ && extent.low <= 0)
-        start_ += std::copysign(std::min(kZeroPlace, std::abs(to - from) / 2), to - from);
+    if (apart) start_ += std::copysign(std::min(kZeroPlace, std::abs(to - from) / 2), to - from);
     if (high_ - low_ > kFinest * std::max(1e-200, std::abs(high_))) return;
     const double reach = log_ ? 0.5 : std::max(1.0, high_ / 10);
     low_ = log_ ? low_ - reach : std::max(0.0, low_ - reach);
@@ -75,7 +76,8 @@ Scale::Scale(Extent extent, bool log, double from, double to)
 }
 
 double Scale::pixel(double value) const {
-    if (log_ && value <= 0) return has_gap() ? from_ : from_ - std::copysign(kFarAway, to_ - from_);
+    if (value <= 0 && has_gap()) return from_;
+    if (value <= 0 && log_) return from_ - std::copysign(kFarAway, to_ - from_);
     return start_ + ((log_ ? std::log10(value) : value) - low_) / (high_ - low_) * (to_ - start_);
 }
 
@@ -87,13 +89,18 @@ double Scale::value(double pixel) const {
 
 std::vector<Tick> Scale::ticks(double spacing, bool whole) const {
     const double share = spacing / std::max(1.0, std::abs(to_ - start_));
-    if (!log_) return even_ticks(low_, high_, (high_ - low_) * share, whole);
-    const double least_step = (high_ - low_) * share, highest = std::pow(10, high_);
-    // Within a decade, even steps are closest together at the top.
-    std::vector<Tick> ticks = high_ - low_ < 1 ? even_ticks(std::pow(10, low_), highest,
-                                                            highest * (1 - std::pow(10, -least_step)), whole)
-                                               : decade_ticks(low_, high_, least_step);
-    if (whole) std::erase_if(ticks, [](const Tick& tick) { return tick.value < 1; });
+
+    const double least_step = (high_ - low_) * share;
+    std::vector<Tick> ticks;
+    if (!log_) {
+        ticks = even_ticks(low_, high_, least_step, whole);
+    } else if (high_ - low_ < 1) {
+        // Within a decade, even steps are closest together at the top.
+        const double highest = std::pow(10, high_);
+        ticks = even_ticks(std::pow(10, low_), highest, highest * (1 - std::pow(10, -least_step)), whole);
+    } else {
+        ticks = decade_ticks(whole ? std::max(0.0, low_) : low_, high_, least_step);
+    }
     if (has_gap()) ticks.insert(ticks.begin(), {0, "0"});
     return ticks;
 }

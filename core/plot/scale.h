@@ -30,14 +30,15 @@ class Scale {
 public:
     Scale() = default;
     // Lays the extent from pixel `from` to pixel `to`, and goes on beyond both. An extent of one value or
-    // none is widened. A log scale that reaches down to 0 keeps a place for it at `from`.
-    Scale(Extent extent, bool log, double from, double to);
+    // none is widened. A log scale that reaches down to 0 keeps a place of its own for it, at `from`, and so
+    // does a linear one if `zero_apart`.
+    Scale(Extent extent, bool log, double from, double to, bool zero_apart = false);
 
     double pixel(double value) const;
     double value(double pixel) const;
     double from() const { return from_; }
     double to() const { return to_; }
-    // The pixel between the place of 0 and the rest of a log scale, if has_gap().
+    // The pixel between the place of 0 and the rest of the scale, if has_gap().
     double gap() const { return (from_ + start_) / 2; }
     bool has_gap() const { return start_ != from_; }
 

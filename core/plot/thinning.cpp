@@ -19,9 +19,17 @@ Dots thinned(std::span<const Dot> dots, const Scale& x, double column_width, std
     for (auto first = dots.begin() + 1; first != end;) {
         const double edge = x.value((std::floor(x.pixel(first->x) / column_width) + 1) * column_width);
         const auto last = std::ranges::lower_bound(first + 1, end, edge, {}, &Dot::x);
-        const auto [lowest, highest] = std::ranges::minmax_element(first, last, {}, &Dot::y);
+        // std::minmax_element compares neighbours with each other, a branch that noisy counts defeat.
+        auto lowest = first, highest = first;
+        double low = first->y, high = low;
+        for (auto dot = first; dot != last; ++dot) {
+            if (dot->y < low) [[unlikely]]
+                low = (lowest = dot)->y;
+            if (dot->y > high) [[unlikely]]
+                high = (highest = dot)->y;
+        }
         kept.push_back(*std::min(lowest, highest));
-        if (lowest->y != highest->y) kept.push_back(*std::max(lowest, highest));
+        if (low != high) kept.push_back(*std::max(lowest, highest));
         first = last;
     }
     kept.push_back(dots.back());

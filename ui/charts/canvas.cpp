@@ -154,7 +154,7 @@ Sheet Canvas::sheet(double width, double height, bool print) {
 }
 
 void Canvas::paint(const Drawing& drawing, bool dark, QPainter& painter) {
-    painter.setRenderHints(QPainter::Antialiasing | QPainter::SmoothPixmapTransform);
+    painter.setRenderHint(QPainter::Antialiasing);
     for (const auto& [box, ink, opacity] : drawing.fills) {
         QColor colour = qt_colour(ink, dark);
         colour.setAlphaF(colour.alphaF() * float(opacity));

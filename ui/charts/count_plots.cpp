@@ -10,7 +10,9 @@
 namespace floplab {
 namespace {
 
-constexpr int kFrameMilliseconds = 20;
+constexpr int kFrameMilliseconds = 12;
+// More could not be told apart.
+constexpr std::size_t kMostEvents = 12;
 // Reading this many takes about 10 ms, so the window stays live while a huge run is read.
 constexpr std::size_t kSamplesInFrame = 60'000;
 
@@ -18,7 +20,8 @@ constexpr std::size_t kSamplesInFrame = 60'000;
 
 struct CountPlots::State {
     std::vector<std::uint32_t> wanted_events() const {
-        if (!run || !events.empty()) return events;
+        if (!run || !events.empty())
+            return {events.begin(), events.begin() + std::ptrdiff_t(std::min(events.size(), kMostEvents))};
         if (run->samples.empty()) return {};
         return {run->samples[0].event};
     }
@@ -38,6 +41,9 @@ struct CountPlots::State {
 
         Figure figure = bar->figure_of(tracks.all(), caught_up);
         if (run) figure.origin = origin_of(*run, tracks.events());
+        if (events.size() > kMostEvents)
+            figure.notes.insert(figure.notes.begin(), "Only the first " + std::to_string(kMostEvents) +
+                                                          " of the selected events are plotted.");
         view->set_empty_text(!run || run->events.empty()
                                  ? "Press Run to see counts against their expected curves."
                              : run->end ? "This run has no counts of this event."
@@ -112,9 +118,10 @@ void CountPlots::set_run(std::shared_ptr<const Run> run) {
 void CountPlots::show_events(const std::vector<std::uint32_t>& events) {
     if (events == state_->events) return;
     state_->events = events;
-    if (state_->wanted_events() == state_->tracks.events()) return;
-    state_->bar->flag({});
-    state_->view->reset_view();
+    if (state_->wanted_events() != state_->tracks.events()) {
+        state_->bar->flag({});
+        state_->view->reset_view();
+    }
     state_->refresh_soon(0);
 }
 

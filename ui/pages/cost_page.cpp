@@ -6,6 +6,7 @@
 #include "core/analysis/function_cost.h"
 #include "core/plot/cost_figures.h"
 #include "core/plot/count_figure.h"
+#include "core/plot/grouping.h"
 #include "ui/charts/choice_box.h"
 #include "ui/charts/figure_view.h"
 #include "ui/widgets/parts.h"
@@ -53,13 +54,14 @@ bool CostPage::has_results(const Run& run) const {
 void CostPage::refresh() {
     const std::vector<FunctionCost> costs = function_costs(run());
     ChoiceList events;
-    for (const std::string& event : events_of(costs)) events.emplace_back(qt_text(event), qt_text(event));
+    for (const std::string& name : events_of(costs)) events.emplace_back(qt_text(name), qt_text(name));
     set_choices(*event_, events, event_->currentData());
     event_->setVisible(events.size() > 1);
-    Figure figure = cost_figure(run(), costs, event_->currentText().toStdString());
+    const std::string event = event_->currentText().toStdString();
+    Figure figure = cost_figure(run(), costs, event);
     if (figure.panels.empty()) figure.origin = origin_of(run(), {});
     set_figure(std::move(figure));
-    costs_->set_table(function_cost_table(run()));
+    costs_->set_table(with_rows_first(function_cost_table(run()), "event", event));
     ordered_->set_table(ordered_simd_table(run()));
     if (costs.empty() && !ordered_->table().rows.empty()) tables_->setCurrentWidget(ordered_);
 

@@ -5,6 +5,7 @@
 #include "core/analysis/analysis.h"
 #include "core/analysis/executed_table.h"
 #include "core/plot/cost_figures.h"
+#include "core/plot/grouping.h"
 #include "ui/charts/choice_box.h"
 #include "ui/charts/figure_view.h"
 #include "ui/widgets/parts.h"
@@ -17,13 +18,15 @@ ExecutedPage::ExecutedPage(QWidget* parent)
       event_(choice_box("Event to plot", "The event whose counts are plotted", 22)),
       table_(add_table("Nominal, executed, counted", "Each library, precision, size and event gets a row.")) {
     view_->set_empty_text(
-        "Press Count the libraries to set three numbers side by side for each BLAS:\nthe nominal 2n³, what "
-        "the "
-        "tracer saw it execute, and what the ticked events counted.\nA sweep of your own kernel shows here "
-        "too.");
+        "Press Count the libraries to set three numbers side by side for each BLAS:\n"
+        "the nominal 2n³, what the tracer saw it execute, and what the ticked events counted.\n"
+        "Count your own function does the same for a shared library of yours.");
     connect(add_start_button("Count the libraries",
                              "Trace and count the GEMM of each installed BLAS, on one thread"),
             &QPushButton::clicked, this, [this] { Q_EMIT start_requested(*plan()); });
+    connect(add_start_button("Count your own function…",
+                             "Choose a shared library that has floplab_run(size_t n)"),
+            &QPushButton::clicked, this, &ExecutedPage::library_requested);
     add_control(event_);
     connect(event_, &QComboBox::activated, this, &ExecutedPage::refresh_soon);
 }
@@ -38,9 +41,11 @@ void ExecutedPage::refresh() {
         events.emplace_back(qt_text(run().events[event].name), event);
     set_choices(*event_, events, event_->currentData());
     event_->setVisible(events.size() > 1);
-    const auto event = run().find_event(event_->currentText().toStdString());
+    const std::string name = event_->currentText().toStdString();
+    const auto event = run().find_event(name);
     set_figure(event ? executed_figure(run(), *event) : Figure());
-    table_->set_table(executed_table(run(), analysis() ? prediction(run(), *analysis()) : Prediction()));
+    const Prediction predict = analysis() ? prediction(run(), *analysis()) : Prediction();
+    table_->set_table(with_rows_first(executed_table(run(), predict), "event", name));
     set_headline(event ? "Counts are judged against what was executed, never against the nominal work." : "");
 }
 

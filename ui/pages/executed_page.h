@@ -16,6 +16,10 @@ public:
     std::optional<Plan> plan() const override { return Plan{.kernels = {"blas/*"}}; }
     bool has_results(const Run& run) const override;
 
+Q_SIGNALS:
+    // The user wants to choose a kernel library and count it.
+    void library_requested();
+
 protected:
     void refresh() override;
 

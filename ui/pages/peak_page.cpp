@@ -3,6 +3,7 @@
 #include <QPushButton>
 
 #include "core/analysis/peak_table.h"
+#include "core/plot/grouping.h"
 #include "core/plot/rate_figures.h"
 #include "ui/charts/figure_view.h"
 #include "ui/widgets/parts.h"
@@ -23,7 +24,7 @@ PeakPage::PeakPage(QWidget* parent)
 
 void PeakPage::refresh() {
     set_figure(peak_figure(run()));
-    table_->set_table(peak_table(run()));
+    table_->set_table(with_rows_first(peak_table(run()), "status", "ok"));
     set_headline(qt_text(peak_headline(run())));
 }
 

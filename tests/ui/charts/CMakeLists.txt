@@ -1,0 +1,6 @@
+if(NOT FLOPLAB_WINDOW)
+  return()
+endif()
+find_package(Qt6 REQUIRED COMPONENTS Test)
+floplab_add_tests(charts)
+target_link_libraries(charts_tests PRIVATE floplab_ui Qt6::Test)

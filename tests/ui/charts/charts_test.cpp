@@ -1,0 +1,233 @@
+#include <gmock/gmock.h>
+
+#include <QtTest/qtestkeyboard.h>
+#include <QtTest/qtestmouse.h>
+#include <QApplication>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QPushButton>
+#include <thread>
+
+#include "core/analysis/analysis.h"
+#include "core/model/error.h"
+#include "core/plot/run_figures.h"
+#include "tests/core/plot/made_runs.h"
+#include "tests/support/programs.h"
+#include "ui/charts/count_plots.h"
+#include "ui/charts/figure_view.h"
+#include "ui/charts/picture.h"
+#include "ui/pages/compare_page.h"
+#include "ui/pages/gemm_page.h"
+
+namespace floplab::testing {
+namespace {
+
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using SharedRun = std::shared_ptr<const floplab::Run>;
+constexpr Precision kDouble = Precision::Double;
+
+class Charts : public ::testing::Test {
+protected:
+    Charts() {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+        application_.emplace(count_, &name_);
+    }
+
+private:
+    int count_ = 1;
+    char* name_ = const_cast<char*>("charts_tests");
+    std::optional<QApplication> application_;
+};
+
+template <class Widget>
+Widget& part(QWidget& parent, const QString& name) {
+    for (Widget* child : parent.findChildren<Widget*>())
+        if (child->accessibleName() == name || child->property("text") == name) return *child;
+    throw Error("There is no " + name.toStdString());
+}
+
+void pick(QWidget& parent, const QString& name, const QString& text) {
+    auto& box = part<QComboBox>(parent, name);
+    ASSERT_GE(box.findText(text), 0) << text.toStdString();
+    box.setCurrentText(text);
+    Q_EMIT box.activated(box.currentIndex());
+}
+
+SharedRun run_to(std::uint64_t size, const Counts& counts = exact_count) {
+    floplab::Run run = empty_run();
+    run.add(batch_of(run, "k", kDouble, 0, size, counts));
+    return std::make_shared<const floplab::Run>(run);
+}
+
+// The plots of a run, on screen.
+struct Shown {
+    explicit Shown(SharedRun run) {
+        plots.resize(700, 450);
+        plots.show();
+        plots.set_run(std::move(run));
+        plots.figures();
+    }
+    QPoint pixel(double n, double y, std::size_t panel = 0) {
+        return QPointF(view.drawing().x.pixel(n), view.drawing().panels.at(panel).y.pixel(y)).toPoint();
+    }
+    double last_ratio() { return plots.figures().at(0).panels[1].series.at(0).dots->back().y; }
+
+    CountPlots plots;
+    FigureView& view = *plots.findChild<FigureView*>();
+};
+
+// Whether the first style's blue is within 6 pixels.
+bool marked(const QImage& image, QPoint centre) {
+    for (int x = -6; x <= 6; ++x)
+        for (int y = -6; y <= 6; ++y)
+            if (const QColor colour = image.pixelColor(centre + QPoint(x, y));
+                colour.blue() > colour.red() + 80)
+                return true;
+    return false;
+}
+
+TEST_F(Charts, ThePlotsFillAsARunGrowsWithoutBeingAsked) {
+    Shown shown(run_to(9));
+    EXPECT_EQ(shown.view.drawing().spots.size(), 10u + 9u);
+    shown.plots.data_arrived(run_to(19));
+    EXPECT_TRUE(QTest::qWaitFor([&] { return shown.view.drawing().spots.size() == 20u + 19u; }));
+    shown.plots.set_run({});
+    EXPECT_TRUE(shown.plots.figures().empty());
+}
+
+TEST_F(Charts, AWildRepeatIsPaintedWhereItBelongsAtAnySizeAndOnDarkPaper) {
+    Shown shown(run_to(20, [](auto n, int repeat) { return n == 5 && repeat == 2 ? 4500 : 300 * n; }));
+    for (const QSize size : {QSize(700, 450), QSize(1100, 600), QSize(500, 380)}) {
+        shown.plots.resize(size);
+        const QImage image = shown.view.grab().toImage();
+        EXPECT_TRUE(marked(image, shown.pixel(5, 4500)));
+        EXPECT_TRUE(marked(image, shown.pixel(5, 3, 1)));
+        EXPECT_FALSE(marked(image, shown.pixel(7, 3, 1)));
+    }
+    QPalette dark;
+    dark.setColor(QPalette::Base, Qt::black);
+    shown.plots.setPalette(dark);
+    EXPECT_EQ(shown.view.grab().toImage().pixelColor(2, 200), QColor(Qt::black));
+}
+
+TEST_F(Charts, ThePointerAndTheArrowKeysReadValues) {
+    const SharedRun run = run_to(20, [](auto n, int) { return 306 * n; });
+    Shown shown(run);
+    std::optional<std::uint32_t> clicked;
+    QObject::connect(&shown.plots, &CountPlots::sample_clicked,
+                     [&](std::uint32_t sample) { clicked = sample; });
+    QTest::mouseClick(&shown.view, Qt::LeftButton, {}, shown.pixel(10, 3060));
+    EXPECT_THAT(shown.view.readout(),
+                ElementsAre("k, double, n = 10", "Raw count: 3,060", "Expected FLOPs: 3,000, ratio 1.02"));
+    EXPECT_EQ(run->samples.at(clicked.value()).raw, 3060u);
+    QTest::keyClick(&shown.view, Qt::Key_Right);
+    EXPECT_THAT(shown.view.readout(), Contains("Raw count: 3,366"));
+}
+
+TEST_F(Charts, ZoomIsSharedSurvivesNewDataAndResets) {
+    Shown shown(run_to(40));
+    const QPoint from = shown.pixel(9.5, 6000), to = shown.pixel(15.5, 6000);
+    QTest::mousePress(&shown.view, Qt::LeftButton, {}, from);
+    QTest::mouseRelease(&shown.view, Qt::LeftButton, {}, to);
+    shown.plots.data_arrived(run_to(80));
+    EXPECT_TRUE(shown.plots.figures().at(0).view.x);
+    EXPECT_EQ(shown.view.drawing().spots.size(), 2 * 6u);
+    part<QPushButton>(shown.plots, "Reset zoom").click();
+    EXPECT_EQ(shown.view.drawing().spots.size(), 81u + 80u);
+
+    const Box entry = shown.view.drawing().legend.at(0).box;
+    QTest::mouseClick(&shown.view, Qt::LeftButton, {}, QPoint(int(entry.left) + 5, int(entry.top) + 5));
+    EXPECT_TRUE(shown.view.drawing().spots.empty());
+}
+
+TEST_F(Charts, ThePickersChangeWhatCountsAreSetAgainst) {
+    const SharedRun run = run_to(9, [](auto n, int) { return 50 * n; });
+    Shown shown(run);
+    pick(shown.plots, "Expected curve", "Expect: adds");
+    EXPECT_EQ(shown.last_ratio(), 0.5);
+    for (const double weight : {50.0, 25.0}) {
+        shown.plots.set_prediction(
+            [&, weight](const Sample& sample) { return weight * double(run->point_of(sample).n); });
+        shown.plots.figures();
+        pick(shown.plots, "Lower plot", "Raw / predicted");
+        EXPECT_EQ(shown.last_ratio(), 50 / weight);
+    }
+}
+
+TEST_F(Charts, ThePngIsWideNamesItsSourceAndIsWrittenOffTheGuiThread) {
+    const Scratch scratch;
+    const std::vector<Figure> one = all_figures(*run_to(9));
+    write_png(draw_pictures(one), scratch / "one.png", Existing::Refuse);
+    const QImage image(QString::fromStdString(scratch / "one.png"));
+    EXPECT_GE(image.width(), 1600);
+    EXPECT_EQ(image.text("Source"), "PAPI · Test CPU");
+    EXPECT_THROW(write_png(draw_pictures(one), scratch / "one.png", Existing::Refuse), Error);
+    EXPECT_THROW(write_png({}, scratch / "none.png", Existing::Refuse), Error);
+
+    QObject context;
+    Pictures pictures;
+    draw_pictures({one[0], one[0], one[0]}, &context, [&](Pictures drawn) { pictures = std::move(drawn); });
+    ASSERT_TRUE(QTest::qWaitFor([&] { return !pictures.empty(); }, 60'000));
+    std::thread([&] { write_png(pictures, scratch / "all.png", Existing::Refuse); }).join();
+    const QImage all(QString::fromStdString(scratch / "all.png"));
+    ASSERT_EQ(all.size(), image.size() * 2);
+    for (int y = 0; y < image.height(); y += 7)
+        for (int x = 0; x < image.width(); x += 7)
+            ASSERT_EQ(all.pixel(x, y + image.height()), image.pixel(x, y));
+}
+
+TEST_F(Charts, TheGemmPageAsksForBackendsWhenSeenAndEmitsOnlyAGoodPlan) {
+    GemmPage page;
+    int asked = 0;
+    std::vector<Plan> plans;
+    QObject::connect(&page, &GemmPage::backends_requested, [&] { ++asked; });
+    QObject::connect(&page, &Page::start_requested, [&](const Plan& plan) { plans.push_back(plan); });
+    EXPECT_EQ(asked, 0);
+    page.show();
+    EXPECT_EQ(asked, 1);
+    page.set_backends({{{"openblas"}, {.name = "mkl", .unavailable = "not installed"}, {"blis"}}});
+    auto& start = part<QPushButton>(page, "Run GEMM");
+    start.click();
+    EXPECT_EQ(plans.at(0), Plan{.kind = PlanKind::Gemm});
+
+    part<QListWidget>(page, "Back ends").item(0)->setCheckState(Qt::Unchecked);
+    part<QLineEdit>(page, "Matrix sizes").setText("64:8");
+    start.click();
+    EXPECT_EQ(plans.size(), 1u);
+    part<QLineEdit>(page, "Matrix sizes").setText("8,64");
+    start.click();
+    EXPECT_EQ(plans.at(1), (Plan{.kind = PlanKind::Gemm, .sizes = {8, 64}, .gemm = {{"blis"}}}));
+    page.set_busy(true);
+    EXPECT_FALSE(start.isEnabled());
+
+    floplab::Run run = empty_run({});
+    run.add(gemm_at("blis", 30));
+    page.show_run(std::make_shared<const floplab::Run>(run));
+    EXPECT_EQ(page.figures().at(0).panels.at(0).series.at(0).name, "blis, 1 thread");
+}
+
+TEST_F(Charts, TheComparePageLoadsOneRunOfEachSideOfAFleet) {
+    const SharedRun healthy = run_to(9), dead = run_to(9, [](auto, int) { return 0; });
+    const auto run_of = [&](std::size_t index) { return index == 17 ? dead : healthy; };
+    std::vector<Digest> digests;
+    for (std::size_t i = 0; i < 20; ++i)
+        digests.push_back(digest_of("node" + std::to_string(i), *run_of(i), analyse(*run_of(i))));
+    ComparePage page;
+    std::vector<std::size_t> wanted;
+    QObject::connect(&page, &ComparePage::run_wanted, [&](std::size_t index) {
+        wanted.push_back(index);
+        page.give_run(index, run_of(index), std::make_shared<const Analysis>(analyse(*run_of(index))));
+    });
+    page.set_comparison(compare(digests));
+    const Figure figure = page.figures().at(0);
+    EXPECT_THAT(wanted, ElementsAre(0, 17));
+    EXPECT_EQ(figure.title, "EVENT");
+    EXPECT_THAT(figure.panels[1].series.at(1).name, HasSubstr("node17"));
+}
+
+}  // namespace
+}  // namespace floplab::testing
