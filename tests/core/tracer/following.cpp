@@ -251,6 +251,22 @@ TEST(Tracer, WorksAgainAfterAnExceptionLeftTheCall) {
     expect_additions(adds_in_a_loop, 5);
 }
 
+TEST(Tracer, WorksAgainAfterALongjmpLeftTheCall) {
+    static std::jmp_buf outside;
+    if (setjmp(outside) == 0) trace({[](void*) { std::longjmp(outside, 1); }});
+    expect_additions(adds_in_a_loop, 5);
+}
+
+TEST(Tracer, LetsTheCallEndItsThreadOrTheProcess) {
+    bool returned = false;
+    std::thread([&] {
+        trace({pthread_exit});
+        returned = true;
+    }).join();
+    EXPECT_FALSE(returned);
+    EXPECT_EXIT(trace({[](void*) { std::exit(3); }}), ::testing::ExitedWithCode(3), "");
+}
+
 sigjmp_buf after_trap;
 
 TEST(Tracer, WorksAgainAfterATrapLeftTheCall) {
