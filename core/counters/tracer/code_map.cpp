@@ -22,6 +22,9 @@ bool readable(Address page) {
 }
 
 bool writable(Address page) {
+    // qemu write-protects pages that it has run code from, until a call names one as a buffer. This one
+    // fails.
+    SystemCall{SYS_read, {std::uint64_t(-1), page, 1}}();
     const std::uint32_t unwatched = 0;
     constexpr auto kAddZero = FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0);
     return SystemCall{SYS_futex, {address_of(&unwatched), FUTEX_WAKE_OP_PRIVATE, 0, 0, page, kAddZero}}() >=

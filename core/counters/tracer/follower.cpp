@@ -23,7 +23,7 @@ Work Follower::trace(Call call) {
     prepare();
     function_ = call.function;
     // A pool's threads can be given work through memory alone, which no system call shows.
-    if (function_ == threaded_function_ && threads_in_process() > threads_before_)
+    if (function_ == escaped_function_ && threads_in_process() > threads_before_)
         refusal_ = "the code has started threads, and the tracer follows only one";
 
     if (const Block* block = block_at(reinterpret_cast<Address>(call.function), nullptr)) {
@@ -110,12 +110,12 @@ const Block* Follower::block_at(Address address, const Exit* from) {
 
 Address Follower::make_system_call(Registers& registers, Address address) {
     const SystemCall call = system_call_in(registers);
-    if (starts_thread(call)) {
-        threaded_function_ = function_;
-        threads_before_ = threads_in_process();
-    }
     refusal_ = refusal_before(call);
-    if (refusal_) return address;
+    if (refusal_) {
+        escaped_function_ = function_;
+        threads_before_ = threads_in_process();
+        return address;
+    }
 
     if (const auto range = remapped_by(call); range && map_.distrust(range->begin, range->end))
         cache_.flush();

@@ -33,9 +33,9 @@ private:
     unsigned vector_bytes_ = 0;
     std::uint64_t idle_work_ = 0;  // spent since the last flush on blocks that did not run
 
-    // The last function that started threads, and how many there were before.
-    void (*threaded_function_)(void*) = nullptr;
     void (*function_)(void*) = nullptr;
+    // The last one that went on untraced from a system call, and so may have started threads.
+    void (*escaped_function_)(void*) = nullptr;
     std::uint64_t threads_before_ = 0;
 
     CodeMap map_;

@@ -13,8 +13,7 @@
 #include "core/counters/tracer/instruction_set.h"
 
 namespace floplab::tracing {
-
-std::int64_t SystemCall::operator()() const { return floplab_tracer_system_call(number, arguments.data()); }
+namespace {
 
 bool starts_thread(const SystemCall& call) {
     if (call.number == SYS_clone) return call.arguments[0] & CLONE_THREAD;
@@ -22,6 +21,13 @@ bool starts_thread(const SystemCall& call) {
     return call.number == SYS_clone3 && call.arguments[0] &&
            (*memory_at<std::uint64_t>(call.arguments[0]) & CLONE_THREAD);
 }
+
+// The C library keeps these for itself, and sets them up as the process starts its first thread.
+bool is_reserved_signal(std::uint64_t number) { return number == 32 || number == 33; }
+
+}  // namespace
+
+std::int64_t SystemCall::operator()() const { return floplab_tracer_system_call(number, arguments.data()); }
 
 const char* refusal_before(const SystemCall& call) {
     if (starts_thread(call)) return "the code starts threads, and the tracer follows only one";
@@ -33,7 +39,8 @@ const char* refusal_before(const SystemCall& call) {
     case SYS_clone:
     case SYS_clone3: return "the code starts another process, which the tracer does not follow";
     case SYS_rt_sigaction:
-        if (call.arguments[1] == 0) return nullptr;  // it only asks
+        // Without a new action it only asks.
+        if (call.arguments[1] == 0 || is_reserved_signal(call.arguments[0])) return nullptr;
         [[fallthrough]];
 #ifdef SYS_alarm
     case SYS_alarm:

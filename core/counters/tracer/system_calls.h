@@ -17,7 +17,6 @@ struct SystemCall {
     std::int64_t operator()() const;
 };
 
-bool starts_thread(const SystemCall& call);
 // Why the trace must end before this call; null if it need not.
 const char* refusal_before(const SystemCall& call);
 // Why the result shows that code ran which the trace did not see; null if it does not.
