@@ -97,7 +97,7 @@ struct Member {
 Difference sides_of(std::vector<Member>& members) {
     // A run that measured little agrees with runs that disagree with each other, so it must not lead a side.
     std::ranges::sort(members, {},
-                      [](const Member& m) { return std::pair((~m.finding->kinds_run).count(), m.run); });
+                      [](const Member& m) { return std::pair((~m.finding->reach.kinds).count(), m.run); });
     Difference difference{members.front().finding->name};
     std::vector<const EventFinding*> leaders;
     for (const auto& [run, finding] : members) {

@@ -34,14 +34,35 @@ bool same_work(const EventFinding& a, const EventFinding& b) {
     return a.points_run == b.points_run || (a.scanned && b.scanned);
 }
 
-// Whether the silent one ran what makes the other count.
-bool went_silent(const EventFinding& silent, const EventFinding& other) {
-    if (other.verdict == Verdict::Unrelated) return other.busy && same_work(silent, other);
-    return same_work(silent, other) || (other.kinds_run & ~silent.kinds_run).none() ||
-           std::ranges::any_of(other.weights, [&](const Weight& weight) {
+void extend(Reach& reach, const Point& point) {
+    const Work* work = point.reference();
+    if (!work) return;
+    reach.most_flops = std::max(reach.most_flops, work->flops());
+    for (const Term& term : work->terms())
+        if (is_basic(term.operation)) reach.kinds.set(bit_of({term.operation, term.precision, term.width}));
+}
+
+bool covers(const Reach& wide, const Reach& narrow) {
+    return narrow.kinds.any() && (narrow.kinds & ~wide.kinds).none();
+}
+
+// Whether the run in which the event did not respond ran what makes it respond in the other.
+bool stopped_responding(const EventFinding& idle, const EventFinding& other) {
+    if (same_work(idle, other)) return true;
+    // Without a scan's controls, an event that counts all instructions can seem to respond.
+    if (idle.busy && !other.scanned) return false;
+    return covers(idle.reach, other.reach) || std::ranges::any_of(other.weights, [&](const Weight& weight) {
                return is_basic(weight.kind.operation) && weight.nominal != 0 &&
-                      silent.kinds_run[bit_of(weight.kind)];
+                      idle.reach.kinds[bit_of(weight.kind)];
            });
+}
+
+// Whether the other run would have shown this fault.
+bool would_show(const EventFinding& faulty, const EventFinding& other) {
+    if (faulty.cause == Cause::Cpu && !other.scanned && !other.reach.several_cpus) return false;
+    return same_work(faulty, other) ||
+           (covers(other.reach, faulty.fault) &&
+            (faulty.cause != Cause::Grows || other.reach.most_flops >= faulty.fault.most_flops));
 }
 
 bool weights_differ(const EventFinding& a, const EventFinding& b) {
@@ -75,10 +96,14 @@ EventFinding finding_of(const Run& run, const Analysis& analysis, const Judgemen
 
     std::vector<std::uint32_t> points;
     std::size_t large = 0;
+    const Trial* last = nullptr;
     for (const auto index : run.samples_of(judgement.event)) {
         const Sample& sample = run.samples[index];
         if (!run.count(sample) || analysis.judgement_of(sample) != &judgement) continue;
-        points.push_back(run.trial_of(sample).point);
+        const Trial& trial = run.trial_of(sample);
+        finding.reach.several_cpus |= last && (last->cpu != trial.cpu || last->host != trial.host);
+        last = &trial;
+        points.push_back(trial.point);
         large += sample.raw >= kMoreThanStray ? 1 : 0;
     }
     finding.busy = large >= 2 && large * 10 >= points.size();
@@ -89,18 +114,20 @@ EventFinding finding_of(const Run& run, const Analysis& analysis, const Judgemen
         const Point& point = run.points[index];
         finding.points_run += std::hash<std::string>()(point.kernel + '/' + std::to_string(point.n) +
                                                        std::string(name_of(point.precision)));
-        if (const Work* work = point.reference())
-            for (const Term& term : work->terms())
-                if (is_basic(term.operation))
-                    finding.kinds_run.set(bit_of({term.operation, term.precision, term.width}));
+        extend(finding.reach, point);
     }
+    if (judgement.evidence) extend(finding.fault, run.point_of(run.samples[judgement.evidence->sample]));
     return finding;
 }
 
 bool disagree(const EventFinding& a, const EventFinding& b) {
+    using enum Verdict;
     if (a.verdict > b.verdict) return disagree(b, a);
-    if (a.verdict != b.verdict) return a.verdict != Verdict::Silent || went_silent(a, b);
-    return a.verdict > Verdict::Noisy && (a.cause != b.cause || weights_differ(a, b));
+    if (a.verdict == b.verdict && a.cause == b.cause) return a.verdict > Noisy && weights_differ(a, b);
+    if (a.verdict == Unavailable) return true;
+    if (b.verdict == Unrelated) return b.busy && same_work(a, b);
+    if (a.verdict <= Unrelated) return stopped_responding(a, b);
+    return would_show(a, b) || (b.verdict != Exact && would_show(b, a));
 }
 
 }  // namespace floplab

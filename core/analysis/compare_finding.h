@@ -9,6 +9,13 @@
 
 namespace floplab {
 
+// What some measurements reached.
+struct Reach {
+    std::bitset<256> kinds;  // of basic arithmetic
+    std::uint64_t most_flops = 0;
+    bool several_cpus = false;
+};
+
 struct EventFinding {
     std::string name;
     std::uint32_t core_type = 0;
@@ -16,7 +23,8 @@ struct EventFinding {
     Cause cause = Cause::None;
     std::string summary;
     std::vector<Weight> weights, mixed;
-    std::bitset<256> kinds_run;  // of basic arithmetic
+    Reach reach;
+    Reach fault;                 // of the smallest measurement that shows it
     std::size_t points_run = 0;  // a hash of the kernels, precisions and sizes
     bool scanned = false;
     bool busy = false;  // it counted a good deal, whatever that was

@@ -73,6 +73,13 @@ TEST(Compare, WhatOneRunDidNotMeasureIsNoDifference) {
     const Digest dead = digest(flops_times(0), {Precision::Single, Precision::Double});
     EXPECT_THAT(compare({single_only, healthy}).events, IsEmpty());
     EXPECT_EQ(compare({single_only, healthy, dead}).events.size(), 1U);
+
+    const Counter high_on_double = [](const Work& work, int) {
+        return work.flops() + double_flops()(work, 0) / 50;
+    };
+    const Digest faulty = digest(high_on_double, {Precision::Single, Precision::Double});
+    EXPECT_THAT(compare({faulty, digest(high_on_double, {Precision::Single})}).events, IsEmpty());
+    EXPECT_EQ(compare({faulty, digest(flops_times(1), {Precision::Double})}).events.size(), 1U);
 }
 
 TEST(Compare, NamesTheOddOneOutAndWhatDiffersInItsHost) {
