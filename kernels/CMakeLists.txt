@@ -8,6 +8,12 @@ file(GLOB measured CONFIGURE_DEPENDS families/*.cpp ${isa}/*.cpp)
 add_library(floplab_kernels STATIC ${checks} ${measured})
 target_link_libraries(floplab_kernels PUBLIC fmt::fmt)
 
+file(GLOB includes CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} families/*.h)
+list(TRANSFORM includes REPLACE "(.+)" "#include \"\\1\"\n")
+list(JOIN includes "" includes)
+file(CONFIGURE OUTPUT family_headers.h CONTENT "${includes}")
+target_include_directories(floplab_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 # These come after the build type's flags and the user's, so a kernel's counts depend on neither.
 target_compile_options(floplab_kernels PRIVATE -O2 -fno-fast-math -ffp-contract=off -fno-math-errno -fno-lto)
 set_property(SOURCE ${measured} PROPERTY COMPILE_OPTIONS

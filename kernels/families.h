@@ -1,13 +1,7 @@
 // The catalogue's lines: the families of kernels that are compiled for every unit, in the order shown.
 #pragma once
 
-#include "kernels/families/chains.h"
-#include "kernels/families/cholesky.h"
-#include "kernels/families/gemm.h"
-#include "kernels/families/normalize.h"
-#include "kernels/families/peak.h"
-#include "kernels/families/probes.h"
-#include "kernels/families/streams.h"
+#include "family_headers.h"  // all of kernels/families, listed by CMake
 
 namespace floplab::kernels {
 

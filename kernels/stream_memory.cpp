@@ -13,7 +13,7 @@
 namespace floplab {
 namespace {
 
-constexpr std::uint64_t kHugePage = 2 << 20;
+constexpr std::uint64_t kPiece = 256 << 10;  // bytes: whole pages of any size in use
 
 std::uint64_t largest_cache() {
     unsigned long largest = 0;
@@ -27,18 +27,17 @@ std::uint64_t largest_cache() {
     }
 }
 
+// It asks for no huge pages. A stream gains little from them, and a virtual machine can take six times as
+// long to supply them.
 class StreamArray {
 public:
-    explicit StreamArray(std::uint64_t capacity)
-        : capacity_(capacity),
-          mapping_(mmap(nullptr, mapped(), PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
-        if (mapping_ == MAP_FAILED) throw std::bad_alloc();
-        const auto skipped = kHugePage - reinterpret_cast<std::uintptr_t>(mapping_) % kHugePage;
-        words_ = static_cast<std::uint64_t*>(mapping_) + skipped / 8;
-        madvise(mapping_, mapped(), MADV_HUGEPAGE);
+    explicit StreamArray(std::uint64_t bytes) : capacity_((bytes / kPiece + 1) * kPiece) {
+        void* mapping = mmap(nullptr, capacity_, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (mapping == MAP_FAILED) throw std::bad_alloc();
+        words_ = static_cast<std::uint64_t*>(mapping);
     }
-    ~StreamArray() { munmap(mapping_, mapped()); }
+    ~StreamArray() { munmap(words_, capacity_); }
     StreamArray(const StreamArray&) = delete;
     StreamArray& operator=(const StreamArray&) = delete;
 
@@ -48,20 +47,20 @@ public:
     // Every 16 bits are 0x3f80 plus seven that depend on the place, so a stream that ends in the wrong place
     // has the wrong result.
     void fill(std::uint64_t bytes, const StopFlag& stop) {
-        constexpr std::uint64_t kPiece = 8192;
         std::uint64_t* words = words_;
-        for (; filled_ * 8 < bytes && !kernels::stopped(stop); filled_ += kPiece)
-            for (std::uint64_t i = filled_, end = i + kPiece; i < end; ++i)
+        for (; filled_ < bytes && !kernels::stopped(stop); filled_ += kPiece) {
+#ifdef MADV_POPULATE_WRITE
+            madvise(words + filled_ / 8, kPiece, MADV_POPULATE_WRITE);  // quicker than a fault for each page
+#endif
+            for (std::uint64_t i = filled_ / 8, end = i + kPiece / 8; i < end; ++i)
                 words[i] = (i * 0x9e3779b97f4a7c15 & 0x007f007f007f007f) | 0x3f803f803f803f80;
+        }
     }
 
 private:
-    std::uint64_t mapped() const { return capacity_ + 2 * kHugePage; }
-
     std::uint64_t capacity_;
-    void* mapping_;
     std::uint64_t* words_ = nullptr;
-    std::uint64_t filled_ = 0;  // words
+    std::uint64_t filled_ = 0;
 };
 
 std::mutex array_mutex;
