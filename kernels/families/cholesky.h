@@ -13,19 +13,22 @@ struct Cholesky : ScalarFamily<Step::Sqrt> {
     template <class Unit, int>
     static void run(void* argument) {
         using S = Scalar<Unit>;
-        const auto [a, l, constants, n, stop] = *static_cast<const Arrays*>(argument);
-        for (std::size_t i = 0, row = 0; i < n; row += ++i) {
-            for (std::size_t j = 0, other = 0; j <= i; other += ++j) {
+        const auto [input, output, constants, n, stop] = *static_cast<const Arrays*>(argument);
+        const std::byte* a = input;
+        std::byte* row = output;
+        for (std::size_t i = 0; i < n; row += ++i * Unit::bytes()) {
+            const std::byte* other = output;
+            for (std::size_t j = 0; j <= i; other += ++j * Unit::bytes(), a += Unit::bytes()) {
                 if (j % 64 == 63 && stopped(*stop)) return;
                 auto sum = S::load(constants, 0);
                 for (std::size_t k = 0; k < j; ++k)
-                    sum = S::add(sum, S::mul(S::load(l, row + k), S::load(l, other + k)));
-                auto rest = S::sub(S::load(a, row + j), sum);
+                    sum = S::add(sum, S::mul(S::load(row, k), S::load(other, k)));
+                auto rest = S::sub(S::load(a, 0), sum);
                 if (j == i)
                     rest = S::sqrt(rest);
                 else
-                    rest = S::mul(rest, S::div(S::load(constants, 1), S::load(l, other + j)));
-                S::store(l, row + j, rest);
+                    rest = S::mul(rest, S::div(S::load(constants, 1), S::load(other, j)));
+                S::store(row, j, rest);
             }
         }
     }

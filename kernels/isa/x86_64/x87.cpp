@@ -11,7 +11,11 @@ void x87_adds(void* argument) {
     long double sum, step;
     asm volatile("fildq %1" : "=t"(step) : "m"(one));
     asm volatile("fildq %1" : "=t"(sum) : "m"(zero));
-    repeat(tally, [&] { asm volatile(".rept 12; fadd %%st(1), %%st; .endr" : "+t"(sum) : "u"(step)); });
+    // The inner loop is assembly too, or a compiler may swap the two registers in each iteration.
+    for (std::uint64_t left = tally.n; std::uint64_t count = next_stretch(left, *tally.stop);)
+        asm volatile("1: .rept 12; fadd %%st(1), %%st; .endr; dec %1; jnz 1b"
+                     : "+t"(sum), "+r"(count)
+                     : "u"(step));
     asm volatile("fistpq %0" : "=m"(tally.total) : "t"(sum) : "st");
 }
 
