@@ -1,4 +1,3 @@
-#include "ui/background.h"
 #include <QApplication>
 #include <QCommandLineParser>
 #include <clocale>

@@ -66,7 +66,7 @@ void Background::cancel_all_and_wait() {
 }
 
 bool Background::busy(Lane lane) const {
-    if (lane != Lane::Write) return current_[std::size_t(lane)] != 0;
+    if (lane != Lane::Writing) return current_[std::size_t(lane)] != 0;
     return std::ranges::find(jobs_, lane, &Job::lane) != jobs_.end();
 }
 
@@ -97,7 +97,7 @@ void Background::launch(Lane lane, std::function<Result(Job&)> body, Failure fai
         body = nullptr;  // what it holds is freed here, while the window is not yet waiting for this thread
         const auto finish = [this, in = std::size_t(job.lane), number = job.number, result] {
             jobs_.remove_if([&](const Job& each) { return each.number == number; });
-            if (current_[in] != number && Lane(in) != Lane::Write) return;
+            if (current_[in] != number && Lane(in) != Lane::Writing) return;
             current_[in] = 0;
             if (result) result();
         };

@@ -14,17 +14,17 @@
 namespace floplab {
 
 // A newer job in a lane stops the one before it, whose results are then dropped. Only in
-// Lane::Write does every job run to its end and report.
+// Lane::Writing does every job run to its end and report.
 enum class Lane : std::uint8_t {
-    Survey,
-    Backends,
-    Run,
-    Analysis,
-    Notices,
-    Samples,
-    Expectations,
-    Compare,
-    Write,
+    Surveying,
+    Listing,
+    Running,
+    Judging,
+    Noticing,
+    Sorting,
+    Checking,
+    Comparing,
+    Writing,
     Count
 };
 

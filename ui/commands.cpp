@@ -109,9 +109,11 @@ void Commands::add_measure_menu(QMainWindow& window) {
     check_spec =
         add(menu, "Check against a s&pec…", {}, "Set the run against what each event ought to count.");
     menu->addSeparator();
-    reuse_plan = add(menu, "Use this run's se&ttings", {}, "Tick the events and kernels of the run on show.");
+    reuse_plan = add(menu, "Use this run's s&ettings", {}, "Tick the events and kernels of the run on show.");
     copy_command = add(menu, "&Copy as command line", "Ctrl+Shift+C",
                        "Copy the floplab-cli command that does what Run would.");
+    copy_run_command = add(menu, "Copy this run's command &line", {},
+                           "Copy the floplab-cli command that measures the run on show again.");
 }
 
 void Commands::add_view_and_help_menus(QMainWindow& window) {
@@ -142,7 +144,7 @@ void Commands::add_tool_bars(QMainWindow& window, QComboBox* source) {
     bar->setContentsMargins(4, 1, 4, 2);
     bar->layout()->setSpacing(4);
     bar->addWidget(machines);
-    auto* source_title = new QLabel(" &Source");
+    auto* source_title = new QLabel(" &Source ");
     source_title->setBuddy(source);
     bar->addWidget(source_title);
     bar->addWidget(source);

@@ -21,7 +21,7 @@ struct Commands {
 
     QAction *open, *open_folder, *merge, *save, *close, *quit;
     QAction *run, *scan, *thorough_scan, *stop, *resume, *user_kernel, *check_spec, *reuse_plan,
-        *copy_command, *remote;
+        *copy_command, *copy_run_command, *remote;
     QAction *export_plots, *export_all_plots;
     QAction *search_events, *search_kernels, *about;
     QList<QAction*> formats;   // the data of each is a name from export_formats

@@ -17,14 +17,14 @@ Comparer::Comparer(Workbench& workbench, ComparePage& page) : workbench_(workben
     });
     connect(&page, &ComparePage::run_wanted, this, [this](std::size_t index) {
         wanted_.push_back(index);
-        if (!workbench_.background().busy(Lane::Compare)) load_wanted();
+        if (!workbench_.background().busy(Lane::Comparing)) load_wanted();
     });
     connect(&workbench, &Workbench::measuring_began, this, [this] { open_paths_.clear(); });
 }
 
 void Comparer::compare_open_runs() {
     std::vector<Document> runs = workbench_.documents();
-    std::erase_if(runs, [](const Document& run) { return run.home == Home::Peak || run.home == Home::Gemm; });
+    std::erase_if(runs, [](const Document& run) { return run.home != Home::Counters; });
     QStringList paths;
     for (const Document& run : runs) paths << run.path;
     if (runs.size() > 1 && !workbench_.measuring() && paths != std::exchange(open_paths_, paths))
@@ -55,7 +55,7 @@ void Comparer::compare(const std::vector<Document>& runs) {
             page_.set_comparison(comparison);
         };
     };
-    workbench_.background().start(Lane::Compare, work, workbench_.failure());
+    workbench_.background().start(Lane::Comparing, work, workbench_.failure());
 }
 
 void Comparer::load_wanted() {
@@ -69,7 +69,7 @@ void Comparer::load_wanted() {
             page_.give_run(index, run, analysis);
         };
     };
-    workbench_.background().start(Lane::Compare, work, workbench_.failure());
+    workbench_.background().start(Lane::Comparing, work, workbench_.failure());
 }
 
 }  // namespace floplab

@@ -30,7 +30,9 @@ void Exports::save(const Document& document, const std::function<void(const QStr
 }
 
 void Exports::draw_and_write(std::vector<Figure> figures, const QString& path) {
+    ++drawing_;
     draw_pictures(std::move(figures), this, [this, path](const Pictures& pictures) {
+        --drawing_;
         workbench_.write(path,
                          [path, pictures] { write_png(pictures, path.toStdString(), Existing::Replace); });
     });
@@ -49,7 +51,7 @@ void Exports::export_all_figures() {
     const auto work = [this, run, path](const StopFlag&) -> Background::Result {
         return [this, path, figures = all_figures(*run)] { draw_and_write(figures, path); };
     };
-    workbench_.background().start(Lane::Write, work, workbench_.failure());
+    workbench_.background().start(Lane::Writing, work, workbench_.failure());
 }
 
 void Exports::export_format(const QString& name) {

@@ -21,6 +21,9 @@ public:
     // A name from export_formats.
     void export_format(const QString& name);
 
+    // Whether a file is still to be written.
+    bool busy() const { return drawing_ > 0 || workbench_.writing(); }
+
 Q_SIGNALS:
     void presets_written(const QString& path);
 
@@ -30,6 +33,7 @@ private:
 
     Workbench& workbench_;
     QWidget& window_;
+    int drawing_ = 0;
 };
 
 }  // namespace floplab

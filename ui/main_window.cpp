@@ -156,7 +156,9 @@ void MainWindow::wire_measuring() {
         when_ready([this] { start([this] { return setup_->sweep_plan(); }); });
     });
     on(commands_.reuse_plan, [this] { setup_->set_plan(workbench_.snapshot().run->plan); });
-    on(commands_.copy_command, [this] { copy_command_line(); });
+    on(commands_.copy_command, [this] { copy_command_line([this] { return plan_on_show(); }); });
+    on(commands_.copy_run_command,
+       [this] { copy_command_line([this] { return workbench_.snapshot().run->plan; }); });
     connect(setup_, &SetupPanel::run_requested, commands_.run, &QAction::trigger);
     connect(pages_, &PageStack::start_requested, this, [this](const Plan& plan) {
         when_ready([=, this] { start([&] { return setup_->with_events(plan); }); });
@@ -183,6 +185,13 @@ void MainWindow::wire_exports() {
     for (const TablePanel* table : findChildren<TablePanel*>())
         connect(table, &TablePanel::write_requested, this,
                 [this](const QString& path, const auto& write) { workbench_.write(path, write); });
+    connect(
+        &workbench_, &Workbench::written, this,
+        [this] {
+            if (closing_) close();
+        },
+        Qt::QueuedConnection);
+    connect(&workbench_, &Workbench::failed, this, [this] { closing_ = false; });
     connect(&exports_, &Exports::presets_written, this, [this](const QString& path) {
         const QString line = "export PAPI_CSV_EVENT_FILE=" + qt_text(shell_quoted(path.toStdString()));
         notices_->tell(Tone::Good, "To have PAPI use these formulas, run your program after: " + line,
@@ -206,6 +215,7 @@ void MainWindow::show_state() {
                                (workbench_.surveying() && !workbench_.machine().ssh.empty()));
     commands_.resume->setEnabled(free && run && can_resume(*run));
     commands_.reuse_plan->setEnabled(run && run->plan.kind == PlanKind::Sweep);
+    commands_.copy_run_command->setEnabled(run && run->plan.kind < PlanKind::Import);
     commands_.machines->setEnabled(free);
 
     QComboBox& runs = *commands_.runs;
@@ -236,10 +246,13 @@ void MainWindow::check_against(const QString& spec_path) {
     const auto work = [this, spec_path](const StopFlag&) -> Background::Result {
         return [this, spec_path, spec = read_spec(spec_path.toStdString())] {
             pages_->counters().set_spec(spec, QFileInfo(spec_path).fileName());
+            if (!workbench_.current() && !workbench_.busy())
+                notices_->tell(Tone::Info,
+                               "The next run will be checked against " + spec_path + ", under Spec.");
             pages_->go_to(Home::Counters);
         };
     };
-    workbench_.background().start(Lane::Expectations, work, workbench_.failure());
+    workbench_.background().start(Lane::Checking, work, workbench_.failure());
 }
 
 void MainWindow::when_ready(std::function<void()> start) {
@@ -276,9 +289,13 @@ void MainWindow::scan(bool thorough) {
     });
 }
 
-void MainWindow::copy_command_line() {
+void MainWindow::copy_command_line(const std::function<Plan()>& make_plan) {
     try {
-        const QString line = qt_text(command_line(plan_on_show()));
+        const Machine& machine = workbench_.machine();
+        QString line = qt_text(command_line(make_plan()));
+        if (!machine.ssh.empty())
+            line += qt_text(" --remote " + shell_quoted(machine.ssh) + " --remote-program " +
+                            shell_quoted(machine.program));
         QGuiApplication::clipboard()->setText(line);
         status_->say("Copied: " + line);
     } catch (const Error& error) {
@@ -301,6 +318,8 @@ void MainWindow::close_runs(const QStringList& paths) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+    closing_ = exports_.busy();
+    if (closing_) return event->ignore();
     const std::vector<Document> unsaved = workbench_.unsaved();
     const Fate fate = unsaved.empty()
                           ? Fate::Keep

@@ -42,7 +42,7 @@ private:
     void start(const std::function<Plan()>& make_plan);
     void scan(bool thorough);
     Plan plan_on_show() const;
-    void copy_command_line();
+    void copy_command_line(const std::function<Plan()>& make_plan);
     void check_against(const QString& spec_path);
     void close_runs(const QStringList& paths);
 
@@ -54,6 +54,7 @@ private:
     PageStack* pages_;
     Notices* notices_;
     StatusLine* status_;
+    bool closing_ = false;           // once the files that are being written are whole
     std::function<void()> waiting_;  // a start that waits for the machine's answer
 };
 

@@ -4,10 +4,10 @@
 #include <QIconEngine>
 #include <QPainter>
 #include <QPixmapCache>
-#include <QProxyStyle>
-#include <QStyleOption>
 #include <QSvgRenderer>
 #include <QToolTip>
+
+#include "ui/flat_style.h"
 
 namespace floplab {
 namespace {
@@ -15,10 +15,10 @@ namespace {
 struct Shades {
     QRgb window, base, stripe, button, text, quiet, disabled, line, accent;
 };
-constexpr Shades kLight{0xf3f4f7, 0xffffff, 0xf7f8fb, 0xf6f7f9, 0x1c2128,
-                        0x5b6470, 0x9aa1ab, 0xd3d7de, 0x1f66cc};
+constexpr Shades kLight{0xf3f4f7, 0xffffff, 0xf7f8fb, 0xfcfcfd, 0x1c2128,
+                        0x5b6470, 0x9aa1ab, 0xc9ced6, 0x1f66cc};
 constexpr Shades kDark{0x272b32, 0x1b1e23, 0x21252b, 0x343942, 0xe4e7ec,
-                       0xa0a8b4, 0x6d7581, 0x424854, 0x3574d4};
+                       0xa0a8b4, 0x6d7581, 0x4a515d, 0x3574d4};
 
 QPalette palette_of(const Shades& shades) {
     QPalette palette(QColor(shades.button), QColor(shades.window));
@@ -37,31 +37,6 @@ QPalette palette_of(const Shades& shades) {
     }
     return palette;
 }
-
-// Fusion, with flat tool bars and with tick boxes that can be seen in the dark.
-class Style : public QProxyStyle {
-public:
-    Style() : QProxyStyle("Fusion") {}
-
-    void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
-                     const QWidget* widget) const override {
-        if (element != CE_ToolBar) return QProxyStyle::drawControl(element, option, painter, widget);
-        const QRect box = option->rect;
-        painter->fillRect(option->state & State_Horizontal ? QRect(0, box.bottom(), box.width(), 1)
-                                                           : QRect(box.right(), 0, 1, box.height()),
-                          option->palette.mid());
-    }
-
-    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
-                       const QWidget* widget) const override {
-        const auto* button = qstyleoption_cast<const QStyleOptionButton*>(option);
-        if (element != PE_IndicatorCheckBox || !button || !is_dark())
-            return QProxyStyle::drawPrimitive(element, option, painter, widget);
-        QStyleOptionButton lighter = *button;
-        lighter.palette.setColor(QPalette::Window, kDark.quiet);  // Fusion derives the outline from it
-        QProxyStyle::drawPrimitive(element, &lighter, painter, widget);
-    }
-};
 
 class TintedIcon : public QIconEngine {
 public:
@@ -101,7 +76,7 @@ private:
 }  // namespace
 
 void apply_theme(Theme theme) {
-    if (!dynamic_cast<Style*>(QApplication::style())) QApplication::setStyle(new Style);
+    if (!dynamic_cast<FlatStyle*>(QApplication::style())) QApplication::setStyle(new FlatStyle);
     if (theme == Theme::System) {
         QApplication::setPalette(QPalette());  // back to the system's own
         theme = is_dark() ? Theme::Dark : Theme::Light;

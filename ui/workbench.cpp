@@ -114,7 +114,7 @@ Background::Failure Workbench::failure() {
 void Workbench::connect_to(const Machine& machine) {
     machine_ = machine;
     survey_.reset();
-    background_.cancel(Lane::Backends);
+    background_.cancel(Lane::Listing);
     const auto work = [this, machine](const StopFlag& stop) -> Background::Result {
         return [this, found = std::make_shared<Survey>(floplab::survey(machine, stop))] {
             survey_ = std::move(*found);
@@ -122,7 +122,7 @@ void Workbench::connect_to(const Machine& machine) {
             Q_EMIT surveyed();
         };
     };
-    background_.start(Lane::Survey, work, failure());
+    background_.start(Lane::Surveying, work, failure());
     Q_EMIT state_changed();
     Q_EMIT surveyed();
 }
@@ -131,7 +131,7 @@ void Workbench::list_backends() {
     const auto work = [this, machine = machine_](const StopFlag& stop) -> Background::Result {
         return [this, list = floplab::list_backends(machine, stop)] { Q_EMIT backends_listed(list); };
     };
-    background_.start(Lane::Backends, work, failure());
+    background_.start(Lane::Listing, work, failure());
 }
 
 bool Workbench::refused_while_measuring() {
@@ -174,7 +174,7 @@ void Workbench::stream(const Request& request, const Document& document, std::sh
             if (snapshot.run) Q_EMIT run_settled();
         };
     };
-    background_.stream(Lane::Run, produce, digest, [this](const std::exception_ptr& error) {
+    background_.stream(Lane::Running, produce, digest, [this](const std::exception_ptr& error) {
         measuring_ = false;
         failure()(error);
     });
@@ -186,14 +186,14 @@ void Workbench::stream(const Request& request, const Document& document, std::sh
 }
 
 void Workbench::stop() {
-    if (measuring_) return background_.stop(Lane::Run);
-    background_.cancel(Lane::Run);
-    if (!machine_.ssh.empty()) background_.cancel(Lane::Survey);
+    if (measuring_) return background_.stop(Lane::Running);
+    background_.cancel(Lane::Running);
+    if (!machine_.ssh.empty()) background_.cancel(Lane::Surveying);
     Q_EMIT state_changed();
 }
 
 void Workbench::present(const Document& document, const Snapshot& snapshot, bool same_run) {
-    background_.cancel(Lane::Analysis);
+    background_.cancel(Lane::Judging);
     snapshot_ = snapshot;
     if (same_run) return Q_EMIT run_grew();
     if (!find(document.path)) documents_.push_back(document);
@@ -211,7 +211,7 @@ void Workbench::load(const Document& document, const Producer& produce, const Ba
                 Q_EMIT run_grew();
             };
         };
-        if (!snapshot.analysis) background_.start(Lane::Analysis, work, this->failure());
+        if (!snapshot.analysis) background_.start(Lane::Judging, work, this->failure());
         Q_EMIT run_settled();
     };
     const auto work = [this, document, produce, settle](const StopFlag& stop) -> Background::Result {
@@ -229,7 +229,7 @@ void Workbench::load(const Document& document, const Producer& produce, const Ba
             settle(snapshot);
         };
     };
-    background_.start(Lane::Run, work, failure);
+    background_.start(Lane::Running, work, failure);
     Q_EMIT state_changed();
 }
 
@@ -320,7 +320,7 @@ void Workbench::close(const QString& path) {
     journal_.discard(path);
     std::erase_if(documents_, [gone = path](const Document& document) { return document.path == gone; });
     if (on_show) {
-        background_.cancel(Lane::Analysis);
+        background_.cancel(Lane::Judging);
         current_.clear();
         snapshot_ = {};
         Q_EMIT run_replaced();
@@ -349,7 +349,7 @@ void Workbench::save(const QString& path, const QString& target,
             if (done) done(saved);
         };
     };
-    background_.start(Lane::Write, work, failure());
+    background_.start(Lane::Writing, work, failure());
     Q_EMIT state_changed();
 }
 
@@ -366,7 +366,7 @@ void Workbench::write(const QString& target, const std::function<void()>& write,
             if (done) done();
         };
     };
-    background_.start(Lane::Write, work, failure());
+    background_.start(Lane::Writing, work, failure());
     Q_EMIT state_changed();
 }
 

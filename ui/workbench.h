@@ -22,8 +22,8 @@ Home home_of(const Plan& plan);
 // An open run. Only the one on show is in memory.
 struct Document {
     QString title;
-    QString path;                // the user's own file, or one in the journal
-    bool unsaved = false;        // closing it would lose measurements
+    QString path;          // the user's own file, or one in the journal
+    bool unsaved = false;  // closing it would lose measurements
     Home home = Home::Counters;
 };
 
@@ -40,7 +40,7 @@ public:
     const Machine& machine() const { return machine_; }
     // None until the machine has answered.
     const std::optional<Survey>& survey() const { return survey_; }
-    bool surveying() const { return background_.busy(Lane::Survey); }
+    bool surveying() const { return background_.busy(Lane::Surveying); }
 
     // A new run never replaces an open one, so nothing is lost by measuring again.
     void measure(const Plan& plan);
@@ -49,7 +49,7 @@ public:
     void stop();
     bool measuring() const { return measuring_; }
     // Measuring, opening or importing.
-    bool busy() const { return background_.busy(Lane::Run); }
+    bool busy() const { return background_.busy(Lane::Running); }
 
     // Each run file becomes a document, and all the other paths are imported as one.
     void open(const QStringList& paths, const ImportOptions& options = {});
@@ -65,7 +65,7 @@ public:
     // Calls `write` off the window's thread, and reports how it went.
     void write(const QString& target, const std::function<void()>& write,
                const std::function<void()>& done = {});
-    bool writing() const { return background_.busy(Lane::Write); }
+    bool writing() const { return background_.busy(Lane::Writing); }
     // Ends all work, and waits. Unsaved runs are deleted, or else left for the next window.
     void shut_down(bool keep_unsaved);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_map>
 
 #include "core/model/plan.h"
 #include "core/model/text.h"
@@ -12,8 +13,8 @@ namespace {
 
 std::string family_title(const std::string& family) {
     static const std::map<std::string, std::string> titles{
-        {"chain", "Chains"},     {"probe", "Probes"},       {"stream", "Streams"},
-        {"control", "Controls"}, {"math", "Function cost"}, {"blas", "BLAS libraries"}};
+        {"chain", "Chains"},       {"probe", "Probes"},        {"stream", "Streams"}, {"control", "Controls"},
+        {"math", "Function cost"}, {"blas", "BLAS libraries"}, {"peak", "Peak loops"}};
     const auto title = titles.find(family);
     return title == titles.end() ? family : title->second;
 }
@@ -47,22 +48,37 @@ Choice kernel_choice(const std::vector<const KernelInfo*>& variants) {
 
 std::vector<Choice> event_choices(const Survey& survey, const std::string& source) {
     const std::set<std::string> chosen(survey.chosen.begin(), survey.chosen.end());
-    std::map<std::string, int> ranks;  // of groups: 2 with a default event, 1 with one that can be counted
-    std::vector<Choice> choices;
+    struct Ranked {
+        const Event* event;
+        int rank;  // 0 for a default event, 1 for another that can be counted, else 2
+        // The best rank in its group, and where the group first appears.
+        const std::pair<int, std::size_t>* group;
+    };
+    std::unordered_map<std::string, std::pair<int, std::size_t>> groups;
+    std::vector<Ranked> ranked;
     for (const Event& event : survey.events) {
         if (event.source != source) continue;
-        Choice choice{.name = event.name, .label = event.name, .description = event.description};
-        choice.unavailable = event.unavailable;
+        const int rank = chosen.contains(event.name) ? 0 : event.unavailable.empty() ? 1 : 2;
+        auto& group = groups.try_emplace(event.group.empty() ? event.name : event.group, rank, groups.size())
+                          .first->second;
+        group.first = std::min(group.first, rank);
+        ranked.push_back({&event, rank, &group});
+    }
+    std::ranges::stable_sort(ranked, {},
+                             [](const Ranked& each) { return std::pair(*each.group, each.rank); });
+
+    std::vector<Choice> choices;
+    for (const Ranked& each : ranked) {
+        const Event& event = *each.event;
+        Choice choice{.name = event.name,
+                      .label = event.name,
+                      .description = event.description,
+                      .unavailable = event.unavailable};
         if (!event.group.empty() && event.group != event.name) choice.groups = {event.group};
         if (event.name.starts_with(event.group + ':'))
             choice.label = event.name.substr(event.group.size() + 1);
-        int& rank = ranks[choice.groups.empty() ? event.name : event.group];
-        rank = std::max(rank, chosen.contains(event.name) ? 2 : int(event.unavailable.empty()));
         choices.push_back(std::move(choice));
     }
-    std::ranges::stable_sort(choices, std::greater(), [&](const Choice& choice) {
-        return ranks[choice.groups.empty() ? choice.name : choice.groups[0]];
-    });
     return choices;
 }
 

@@ -6,7 +6,7 @@
 
 namespace floplab {
 
-// The events of one source, with the groups that can be counted first.
+// The events of one source, the default ones first and those that cannot be counted last.
 std::vector<Choice> event_choices(const Survey& survey, const std::string& source);
 // What a sweep takes of that source by default.
 std::vector<std::string> default_events(const Survey& survey, const std::string& source);

@@ -9,6 +9,7 @@
 #include <QTabWidget>
 #include <algorithm>
 
+#include "core/plot/count_figure.h"
 #include "ui/charts/count_plots.h"
 #include "ui/models/verdict_tables.h"
 #include "ui/panels/details_panel.h"
@@ -86,6 +87,13 @@ CountersPage::CountersPage(Background& background, QWidget* welcome)
 
     for (const TablePanel* table : {verdicts_, weights_})
         connect(table, &TablePanel::selection_changed, this, [this, table] { pick(*table); });
+    connect(tabs_, &QTabWidget::currentChanged, this, [this] {
+        if (tabs_->currentWidget() != metrics_) return show_picked();
+        if (!snapshot_.analysis || selected_metric()) return show_metric();
+        const auto& metrics = snapshot_.analysis->metrics;
+        metrics_->select_row(
+            std::size_t(std::ranges::min_element(metrics, {}, &Metric::status) - metrics.begin()));
+    });
     connect(samples_, &SamplesPanel::csv_requested, this, [this] { Q_EMIT export_requested("csv"); });
     connect(details_, &DetailsPanel::report_requested, this, [this] { Q_EMIT export_requested("html"); });
     connect(plots_, &CountPlots::sample_clicked, this, [this](std::uint32_t sample) {
@@ -138,13 +146,15 @@ void CountersPage::show_metric() {
     copy_formula_->setEnabled(metric ? has_formula(*metric)
                                      : snapshot_.analysis &&
                                            std::ranges::any_of(snapshot_.analysis->metrics, has_formula));
-    if (metric && metrics_->isVisible()) details_->show_metric(*metric);
+    if (metric && tabs_->currentWidget() == metrics_) details_->show_metric(*metric);
 }
 
 void CountersPage::set_run(const Snapshot& snapshot) {
     const bool has_counts = snapshot.run && snapshot.run->plan.kind != PlanKind::Peak &&
                             snapshot.run->plan.kind != PlanKind::Gemm;
     snapshot_ = has_counts ? snapshot : Snapshot{};
+    spec_summary_->setText(spec_name_);
+    tabs_->setTabIcon(tabs_->indexOf(spec_table_), {});
     picked_.clear();
     plotted_.clear();
     user_picked_ = false;
@@ -177,7 +187,10 @@ void CountersPage::fill_tables() {
     headline_->setText(analysis ? qt_text(analysis->headline) : "Judging the events…");
     if (!analysis) return show_metric();
     order_ = worst_first(*analysis);
-    const auto fill = [](TablePanel* panel, DressedTable dressed) {
+    const QString origin = qt_text(snapshot_.run->sources_label() + " · " + cpu_models_text(*snapshot_.run));
+    spec_table_->set_caption(origin);
+    const auto fill = [&](TablePanel* panel, DressedTable dressed) {
+        panel->set_caption(origin);
         panel->set_table(std::move(dressed.table), std::move(dressed.look));
     };
     fill(verdicts_, dressed_verdicts(analysis));
@@ -235,8 +248,6 @@ void CountersPage::show_picked() {
     const Run& run = *snapshot_.run;
     const Analysis& analysis = *snapshot_.analysis;
     const Judgement& first = analysis.judgements[picked_[0]];
-    details_->show_judgement(first, run.events[first.event],
-                             run.hosts[std::size_t(analysis.core_types[first.core_type].host)]);
 
     std::vector<std::uint32_t> events;
     for (const std::uint32_t index : picked_)
@@ -244,6 +255,8 @@ void CountersPage::show_picked() {
             events.push_back(event);
     const bool changed = events != std::exchange(plotted_, events);
     if (changed) plots_->show_events(events);
+    const Host& host = run.hosts[std::size_t(analysis.core_types[first.core_type].host)];
+    if (changed || !details_->shows_choice()) details_->show_judgement(first, run.events[first.event], host);
     samples_->set_events(events);
     if (first.evidence && (changed || !user_picked_)) {
         const Point& point = run.point_of(run.samples[first.evidence->sample]);

@@ -131,6 +131,7 @@ void DetailsPanel::show_choice(const Choice& choice) {
                paragraph(escaped(choice.unavailable)) + paragraph(escaped(choice.description));
     };
     present(compose, false);
+    shows_choice_ = true;
 }
 
 void DetailsPanel::show_hint(const QString& hint) {
@@ -140,6 +141,7 @@ void DetailsPanel::show_hint(const QString& hint) {
 
 void DetailsPanel::present(std::function<QString()> compose, bool faulty) {
     compose_ = std::move(compose);
+    shows_choice_ = false;
     copy_->show();
     report_->setVisible(faulty);
     // While a run grows, the same text must not lose the user's place in it.

@@ -22,6 +22,7 @@ public:
     void show_metric(const Metric& metric);
     void show_choice(const Choice& choice);
     void show_hint(const QString& hint);
+    bool shows_choice() const { return shows_choice_; }
 
 Q_SIGNALS:
     void report_requested();
@@ -35,6 +36,7 @@ private:
 
     std::function<QString()> compose_;
     QString shown_;
+    bool shows_choice_ = false;
     QTextBrowser* text_;
     QPushButton* copy_;
     QPushButton* report_;

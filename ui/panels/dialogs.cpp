@@ -105,7 +105,7 @@ Fate ask_fate(QWidget* parent, const std::vector<Document>& unsaved, bool can_sa
     QStringList unsaved_titles;
     for (const Document& document : unsaved) unsaved_titles << document.title;
     const bool several = unsaved_titles.size() > 1;
-    QMessageBox box(QMessageBox::Question, several ? "Unsaved runs" : "Unsaved run", {}, QMessageBox::Cancel,
+    QMessageBox box(QMessageBox::NoIcon, several ? "Unsaved runs" : "Unsaved run", {}, QMessageBox::Cancel,
                     parent);
     box.setTextFormat(Qt::PlainText);
     box.setText(several ? QString("%1 runs are not saved:\n\n").arg(unsaved_titles.size()) +

@@ -45,7 +45,7 @@ Notices::Notices(Workbench& workbench)
     connect(&workbench, &Workbench::failed, this,
             [this](const QString& message) { tell(Tone::Bad, message); });
     const auto clear = [this] {
-        workbench_.background().cancel(Lane::Notices);
+        workbench_.background().cancel(Lane::Noticing);
         for (Banner* banner : {run_, shortfall_, message_}) banner->hide();
     };
     connect(&workbench, &Workbench::run_replaced, this, clear);
@@ -110,7 +110,7 @@ void Notices::judge_run() {
                 shortfall_->tell(Tone::Warning, first_of(found.asked_for), offers);
         };
     };
-    workbench_.background().start(Lane::Notices, work, workbench_.failure());
+    workbench_.background().start(Lane::Noticing, work, workbench_.failure());
 }
 
 void Notices::offer_resume(const Run& run) {

@@ -55,7 +55,7 @@ void SamplesPanel::update_run(const Snapshot& snapshot) {
     snapshot_ = snapshot;
     stale_ = true;
     // A search that was restarted for every snapshot might never end.
-    if (!background_.busy(Lane::Samples)) search();
+    if (!background_.busy(Lane::Sorting)) search();
 }
 
 void SamplesPanel::set_events(std::vector<std::uint32_t> events) {
@@ -75,7 +75,7 @@ void SamplesPanel::showEvent(QShowEvent* /*event*/) {
 }
 
 void SamplesPanel::search() {
-    background_.cancel(Lane::Samples);
+    background_.cancel(Lane::Sorting);
     stale_ = !isVisible();
     if (stale_ || !snapshot_.run) return;
     const QHeaderView& header = *view_->horizontalHeader();
@@ -86,7 +86,7 @@ void SamplesPanel::search() {
             std::make_shared<std::vector<std::uint32_t>>(find_samples(snapshot, query, stop));
         return [this, snapshot, samples] { present(snapshot, std::move(*samples)); };
     };
-    background_.start(Lane::Samples, work,
+    background_.start(Lane::Sorting, work,
                       [this](const std::exception_ptr& error) { count_->setText(message_of(error)); });
 }
 

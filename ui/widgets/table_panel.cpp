@@ -72,11 +72,8 @@ TablePanel::TablePanel(const QString& title, QWidget* parent)
 }
 
 void TablePanel::set_table(Table table, TableModel::Look look) {
-    const bool reshaped =
-        model_.table().rows.size() < 40 ||
-        !std::ranges::equal(table.columns, model_.table().columns, {}, &Column::key, &Column::key);
     keeping_place([&] { model_.set_table(std::move(table), std::move(look)); });
-    if (reshaped) view_->fit_columns();
+    view_->fit_columns();
 }
 
 void TablePanel::set_empty_text(const QString& text) {

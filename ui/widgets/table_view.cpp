@@ -6,6 +6,7 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPainter>
+#include <QStyledItemDelegate>
 #include <algorithm>
 #include <numeric>
 
@@ -24,9 +25,41 @@ QString pasteable(const QString& cell) {
     return !number && !text.isEmpty() && QStringView(u"=+-@\"").contains(text[0]) ? '\'' + text : text;
 }
 
+constexpr int kPadding = 4;  // pixels on each side of a cell, beyond the style's own
+
+// Pads the cells, and lets their own colours show through the selection.
+class CellPainter : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        QStyleOptionViewItem cell = option;
+        initStyleOption(&cell, index);
+        const bool selected = cell.state & QStyle::State_Selected;
+        QColor wash = cell.palette.color(QPalette::Active, QPalette::Highlight);
+        wash.setAlpha(cell.state & QStyle::State_Active ? 70 : 50);
+        if (selected) painter->fillRect(cell.rect, cell.palette.base());
+        if (selected) painter->fillRect(cell.rect, wash);
+        painter->fillRect(cell.rect.adjusted(1, 1, 0, 0), std::exchange(cell.backgroundBrush, {}));
+        cell.state &= ~(QStyle::State_Selected | QStyle::State_HasFocus | QStyle::State_MouseOver);
+        cell.features &= ~QStyleOptionViewItem::Alternate;
+        if (!(cell.displayAlignment & Qt::AlignHCenter)) cell.rect.adjust(kPadding, 0, -kPadding, 0);
+        // Events' names differ at their ends.
+        if (!cell.text.contains(' ')) cell.textElideMode = Qt::ElideMiddle;
+        cell.widget->style()->drawControl(QStyle::CE_ItemViewItem, &cell, painter, cell.widget);
+    }
+};
+
 }  // namespace
 
 TableView::TableView(const QString& name) {
+    setItemDelegate(new CellPainter(this));
+    horizontalHeader()->setMinimumSectionSize(24);
+    connect(horizontalHeader(), &QHeaderView::sectionResized, this, [this](int column) {
+        const bool dragged = horizontalHeader()->underMouse() && QGuiApplication::mouseButtons();
+        if (dragged && column + 1 < model()->columnCount()) sized_by_user_ = true;
+    });
     setAccessibleName(name);
     setSelectionBehavior(SelectRows);
     setEditTriggers(NoEditTriggers);
@@ -40,7 +73,7 @@ TableView::TableView(const QString& name) {
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
     horizontalHeader()->setHighlightSections(false);
     horizontalHeader()->setStretchLastSection(true);
-    horizontalHeader()->setResizeContentsPrecision(40);
+
     horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
     horizontalHeader()->setSortIndicatorClearable(true);
     setSortingEnabled(true);
@@ -54,10 +87,24 @@ void TableView::set_empty_text(const QString& text) {
 }
 
 void TableView::fit_columns() {
-    const int widest = 52 * fontMetrics().averageCharWidth();
-    for (int column = 0; column < model()->columnCount(); ++column) {
-        const int title = fontMetrics().size(0, title_of(*model(), column)).width();
-        setColumnWidth(column, std::min(widest, std::max(sizeHintForColumn(column) + 8, title + 20)));
+    constexpr int kFittedRows = 30;
+    if (sized_by_user_) return;
+    const QFontMetrics metrics = fontMetrics();
+    const int columns = model()->columnCount(), rows = std::min(model()->rowCount(), kFittedRows);
+    const int widest = (columns > 5 ? 40 : 64) * metrics.averageCharWidth();
+    for (int column = 0; column < columns; ++column) {
+        const QString title = title_of(*model(), column);
+        const int padding = 2 * kPadding + (title.contains('\n') ? 2 : 8);
+        int width = metrics.size(0, title).width();
+        // The last column takes whatever room is left.
+        const int most = column + 1 < columns ? widest : 24 * metrics.averageCharWidth();
+        for (int row = 0; row < rows && width < most; ++row) {
+            const QModelIndex cell = model()->index(row, column);
+            const int sign = cell.data(Qt::DecorationRole).isValid() ? metrics.height() + 10 : 0;
+            width = std::max(
+                width, std::min(most, sign + metrics.horizontalAdvance(cell.data().toString().left(100))));
+        }
+        setColumnWidth(column, width + padding);
     }
 }
 

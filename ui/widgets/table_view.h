@@ -10,7 +10,7 @@ public:
     explicit TableView(const QString& name);
 
     void set_empty_text(const QString& text);
-    // Widens the columns to their first rows.
+    // Fits the columns to their first rows, unless the user has dragged one.
     void fit_columns();
     // The selected rows, or all if none is, as cells that a spreadsheet takes as they are.
     void copy() const;
@@ -23,6 +23,7 @@ protected:
 
 private:
     QString empty_text_;
+    bool sized_by_user_ = false;
 };
 
 }  // namespace floplab

@@ -1,0 +1,11 @@
+if(NOT FLOPLAB_WINDOW)
+  return()
+endif()
+find_package(Qt6 REQUIRED COMPONENTS Test)
+floplab_add_tests(window)
+target_link_libraries(window_tests PRIVATE floplab_ui Qt6::Test)
+
+add_library(window_test_kernel MODULE ${PROJECT_SOURCE_DIR}/resources/user-kernel/example.c)
+set_target_properties(window_test_kernel PROPERTIES COMPILE_OPTIONS -O1 LINK_OPTIONS "")
+target_compile_definitions(window_tests PRIVATE EXAMPLE_KERNEL="$<TARGET_FILE:window_test_kernel>")
+add_dependencies(window_tests floplab-cli window_test_kernel)

@@ -1,0 +1,102 @@
+#include "ui/flat_style.h"
+
+#include <QPainter>
+#include <QStyleOption>
+
+namespace floplab {
+namespace {
+
+QColor faint(QColor colour, int alpha) {
+    colour.setAlpha(alpha);
+    return colour;
+}
+
+void draw_box(QPainter& painter, const QRect& box, const QColor& outline, const QColor& fill) {
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(outline);
+    painter.setBrush(fill);
+    painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5), 3, 3);
+    painter.restore();
+}
+
+QRect bottom_edge(const QRect& box, int thickness = 1) {
+    return {box.left(), box.bottom() + 1 - thickness, box.width(), thickness};
+}
+
+QRect right_edge(const QRect& box) { return {box.right(), box.top(), 1, box.height()}; }
+
+void draw_button(QPainter& painter, const QStyleOption& option) {
+    const QPalette& palette = option.palette;
+    const bool enabled = option.state & QStyle::State_Enabled;
+    const bool raised = !(option.state & QStyle::State_AutoRaise);
+    const bool down = option.state & (QStyle::State_Sunken | QStyle::State_On);
+    const bool focused = option.state.testFlags(QStyle::State_HasFocus | QStyle::State_KeyboardFocusChange);
+    const QColor accent = palette.color(QPalette::Active, QPalette::Highlight);
+    if (raised)
+        draw_box(painter, option.rect, palette.mid().color(),
+                 enabled ? palette.button().color() : Qt::transparent);
+    const int wash = down ? 45 : enabled && (option.state & QStyle::State_MouseOver) ? 20 : 0;
+    draw_box(painter, option.rect, focused ? accent : Qt::transparent, faint(accent, wash));
+}
+
+}  // namespace
+
+void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
+                            const QWidget* widget) const {
+    const QRect box = option->rect;
+    const QPalette& palette = option->palette;
+    switch (element) {
+    case CE_ToolBar:
+        return painter->fillRect(option->state & State_Horizontal ? bottom_edge(box) : right_edge(box),
+                                 palette.mid());
+    case CE_HeaderSection:
+        painter->fillRect(right_edge(box).adjusted(0, 4, 0, -4), palette.mid());
+        [[fallthrough]];
+    case CE_HeaderEmptyArea: return painter->fillRect(bottom_edge(box), palette.mid());
+    case CE_TabBarTabShape:
+        if (option->state & State_MouseOver) painter->fillRect(box, faint(palette.highlight().color(), 20));
+        if (option->state & State_Selected) painter->fillRect(bottom_edge(box, 3), palette.highlight());
+        return;
+    default: QProxyStyle::drawControl(element, option, painter, widget);
+    }
+}
+
+void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                              const QWidget* widget) const {
+    const QPalette& palette = option->palette;
+    const QColor outline =
+        option->state & State_HasFocus ? palette.highlight().color() : palette.mid().color();
+    switch (element) {
+    case PE_PanelButtonCommand: return draw_button(*painter, *option);
+    case PE_FrameLineEdit:
+    case PE_Frame: return draw_box(*painter, option->rect, outline, Qt::transparent);
+    case PE_FrameTabBarBase: return painter->fillRect(bottom_edge(option->rect), palette.mid());
+    case PE_IndicatorCheckBox:
+        if (const auto* button = qstyleoption_cast<const QStyleOptionButton*>(option);
+            button && palette.window().color().lightness() < 128) {
+            QStyleOptionButton lighter = *button;
+            lighter.palette.setBrush(QPalette::Window,
+                                     palette.placeholderText());  // Fusion derives the outline from it
+            return QProxyStyle::drawPrimitive(element, &lighter, painter, widget);
+        }
+        [[fallthrough]];
+    default: QProxyStyle::drawPrimitive(element, option, painter, widget);
+    }
+}
+
+QSize FlatStyle::sizeFromContents(ContentsType type, const QStyleOption* option, const QSize& size,
+                                  const QWidget* widget) const {
+    const QSize room = type == CT_ItemViewItem ? QSize(0, 3)
+                       : type == CT_PushButton ? QSize(8, 0)
+                                               : QSize(0, 0);
+    return QProxyStyle::sizeFromContents(type, option, size, widget) + room;
+}
+
+int FlatStyle::styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                         QStyleHintReturn* more) const {
+    if (hint == SH_DialogButtonBox_ButtonsHaveIcons || hint == SH_EtchDisabledText) return 0;
+    return QProxyStyle::styleHint(hint, option, widget, more);
+}
+
+}  // namespace floplab
