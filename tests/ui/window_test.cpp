@@ -158,7 +158,7 @@ TEST_F(Window, ResumesACutRunAndCanSkipWhatItWasCutIn) {
 
 TEST_F(Window, BadInputIsABannerAndCostsNoRun) {
     sweep();
-    const Run* before = run();
+    const auto* before = run();
     type("Sizes", "9:1");
     press("Run");
     EXPECT_THAT(banner(), HasSubstr("9:1"));
