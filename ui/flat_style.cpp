@@ -54,6 +54,14 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
         painter->fillRect(right_edge(box).adjusted(0, 4, 0, -4), palette.mid());
         [[fallthrough]];
     case CE_HeaderEmptyArea: return painter->fillRect(bottom_edge(box), palette.mid());
+    case CE_HeaderLabel:
+        if (const auto* header = qstyleoption_cast<const QStyleOptionHeader*>(option);
+            header && !(header->textAlignment & Qt::AlignHCenter)) {
+            QStyleOptionHeader padded = *header;  // in line with the cells below it
+            padded.rect.adjust(4, 0, -4, 0);
+            return QProxyStyle::drawControl(element, &padded, painter, widget);
+        }
+        return QProxyStyle::drawControl(element, option, painter, widget);
     case CE_TabBarTabShape:
         if (option->state & State_MouseOver) painter->fillRect(box, faint(palette.highlight().color(), 20));
         if (option->state & State_Selected) painter->fillRect(bottom_edge(box, 3), palette.highlight());

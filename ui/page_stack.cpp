@@ -21,10 +21,11 @@ PageStack::PageStack(Workbench& workbench, Commands& commands)
       commands_(commands),
       counters_(new CountersPage(workbench.background(), welcome())) {
     auto* gemm = new GemmPage;
+    auto* real_code = new ExecutedPage;
     auto* compare = new ComparePage;
     auto* checkup = new CheckupPage;
     run_pages_ = {{Home::Functions, new CostPage},
-                  {Home::RealCode, new ExecutedPage},
+                  {Home::RealCode, real_code},
                   {Home::Peak, new PeakPage},
                   {Home::Gemm, gemm}};
     comparer_ = std::make_unique<Comparer>(workbench, *compare);
@@ -45,6 +46,7 @@ PageStack::PageStack(Workbench& workbench, Commands& commands)
         go_to(Home(action->data().toInt()));
         find_run_for(page());
     });
+    connect(real_code, &ExecutedPage::library_requested, commands.user_kernel, &QAction::trigger);
     connect(gemm, &GemmPage::backends_requested, &workbench, &Workbench::list_backends);
     connect(&workbench, &Workbench::backends_listed, gemm, &GemmPage::set_backends);
     connect(checkup, &CheckupPage::check_requested, this,

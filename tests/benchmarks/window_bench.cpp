@@ -279,6 +279,13 @@ void scan() {
     at_most("Counts that differ with the window busy (emulated PMU)", differing, 0, "");
 }
 
+void start() {
+    at_most("Window usable after launch, and closed again",
+            median_of(3, [] { return run_part({}, {"launch"}).seconds; }), 1, "s");
+    at_most("Memory for the default sweep, window included",
+            double(run_part({}, {"sweep"}).peak_bytes) / kMegabyte, 200, "MB");
+}
+
 void launch(bool and_sweep) {
     User user;
     user.launch();
@@ -295,16 +302,11 @@ int main(int argc, char** argv) {
     if (part == "launch" || part == "sweep") launch(part == "sweep");
     if (part == "open") open_and_export(argv[2]);
     if (part == "rig") on_rig();
-    if (!part.empty()) return 0;
 
-    at_most("Window usable after launch, and closed again",
-            median_of(3, [] { return run_part({}, {"launch"}).seconds; }), 1, "s");
-    at_most("Memory for the default sweep, window included",
-            double(run_part({}, {"sweep"}).peak_bytes) / kMegabyte, 200, "MB");
-    scan();
-    large_runs();
-    sweeps();
-    many_events();
-    cycles();
+    const std::pair<const char*, void (*)()> groups[] = {{"start", start},        {"scan", scan},
+                                                         {"large", large_runs},   {"sweeps", sweeps},
+                                                         {"events", many_events}, {"cycles", cycles}};
+    for (const auto& [name, group] : groups)
+        if (part.empty() || part == name) group();
     return bench_exit_code();
 }

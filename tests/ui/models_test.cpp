@@ -2,6 +2,7 @@
 #include <rapidcheck.h>
 
 #include <QAbstractItemModelTester>
+#include <QHeaderView>
 #include <set>
 
 #include "tests/ui/user.h"
@@ -76,9 +77,14 @@ TEST_F(Parts, ATableSortsByValueAndKeepsItsSelectionWhenRowsMove) {
         return shown.join(' ').toStdString();
     };
     panel.select_row(2);
-    panel.view().sortByColumn(1, Qt::AscendingOrder);
+    const QHeaderView& header = *panel.view().horizontalHeader();
+    const auto click_count = [&] {
+        QTest::mouseClick(header.viewport(), Qt::LeftButton, {}, QPoint(header.sectionPosition(1) + 15, 5));
+    };
+    panel.show();
+    click_count();
     EXPECT_EQ(names(), "two nine ten none");
-    panel.view().sortByColumn(1, Qt::DescendingOrder);
+    click_count();
     EXPECT_EQ(names(), "ten nine two none");
 
     std::swap(table.rows[0], table.rows[2]);

@@ -32,7 +32,10 @@ Choice kernel_choice(const std::vector<const KernelInfo*>& variants) {
     if (!kernel.default_sizes.empty())
         choice.description += "\nDefault sizes: " + sizes_text(kernel.default_sizes);
     for (const KernelInfo* variant : variants) {
-        if (runs(variant)) choice.note = variant->formula;  // the last is the widest precision's
+        if (runs(variant))  // the last is the widest precision's
+            choice.note = variant->formula + (variant->formula == kernel.formula
+                                                  ? ""
+                                                  : " (" + std::string(name_of(variant->precision)) + ')');
         if (first == variants.end()) continue;
         const std::string in =
             variant->precision == Precision::None ? "" : " in " + std::string(name_of(variant->precision));

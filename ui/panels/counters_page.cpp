@@ -20,9 +20,6 @@
 namespace floplab {
 namespace {
 
-// More could not be told apart in a plot.
-constexpr std::size_t kMostPlotted = 16;
-
 QWidget* padded(QWidget* tab) {
     tab->layout()->setContentsMargins(0, 5, 0, 0);
     tab->layout()->setSpacing(4);
@@ -161,7 +158,7 @@ void CountersPage::set_run(const Snapshot& snapshot) {
     welcome_->setVisible(!has_counts);
     for (QWidget* part : std::initializer_list<QWidget*>{headline_, tabs_, plots_})
         part->setVisible(has_counts);
-    for (TablePanel* table : {verdicts_, weights_, metrics_, spec_table_}) table->set_table({});
+    for (TablePanel* table : {verdicts_, weights_, metrics_, spec_table_}) table->clear();
     details_->show_hint(has_counts ? "Select a row above to see what the event counts, and the evidence."
                                    : "Click an event or a kernel on the left to read about it here.");
     plots_->set_run(snapshot_.run);
@@ -237,8 +234,7 @@ void CountersPage::pick(const TablePanel& table) {
     if (filling_ || rows.empty()) return;
     user_picked_ = true;
     picked_.clear();
-    for (const std::size_t row : rows)
-        if (picked_.size() < kMostPlotted) picked_.push_back(order_[row]);
+    for (const std::size_t row : rows) picked_.push_back(order_[row]);
     plotted_.clear();
     show_picked();
 }
@@ -250,9 +246,12 @@ void CountersPage::show_picked() {
     const Judgement& first = analysis.judgements[picked_[0]];
 
     std::vector<std::uint32_t> events;
-    for (const std::uint32_t index : picked_)
-        if (const std::uint32_t event = analysis.judgements[index].event; !std::ranges::count(events, event))
-            events.push_back(event);
+    std::vector<bool> taken(run.events.size());
+    for (const std::uint32_t index : picked_) {
+        const std::uint32_t event = analysis.judgements[index].event;
+        if (!taken[event]) events.push_back(event);
+        taken[event] = true;
+    }
     const bool changed = events != std::exchange(plotted_, events);
     if (changed) plots_->show_events(events);
     const Host& host = run.hosts[std::size_t(analysis.core_types[first.core_type].host)];

@@ -118,7 +118,8 @@ void DetailsPanel::show_judgement(const Judgement& judgement, const Event& event
 
 void DetailsPanel::show_metric(const Metric& metric) {
     const auto compose = [metric] {
-        return title(metric.name, tone_of(metric), name_of(metric.status)) + paragraph(code(metric.formula)) +
+        return title(metric.name, tone_of(metric), name_of(metric.status)) +
+               paragraph(code(metric.formula).replace(" + ", "<br>+&nbsp;")) +
                paragraph(escaped(metric.reason)) +
                section("Passes needed", metric.passes > 0 ? QString::number(metric.passes) : QString());
     };

@@ -48,6 +48,7 @@ void SamplesPanel::set_run(const Snapshot& snapshot) {
     wanted_.reset();
     model_.set_samples({}, {});
     count_->clear();
+    filter_->clear();
     search();
 }
 

@@ -45,6 +45,7 @@ Picker::Picker(const QString& title, bool with_notes)
     more->setMenu(new QMenu(more));
     more->menu()->addActions(tree_->actions());
     counts_->setWordWrap(false);
+    counts_->setMinimumWidth(1);
 
     auto* head = new QHBoxLayout;
     head->addWidget(heading_label(title));

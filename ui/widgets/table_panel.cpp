@@ -76,6 +76,12 @@ void TablePanel::set_table(Table table, TableModel::Look look) {
     view_->fit_columns();
 }
 
+void TablePanel::clear() {
+    set_table({});
+    filter_->clear();
+    view_->horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
+}
+
 void TablePanel::set_empty_text(const QString& text) {
     empty_text_ = text;
     view_->set_empty_text(text);

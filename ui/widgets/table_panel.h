@@ -23,6 +23,8 @@ public:
     // Call it as often as the data changes: the order, the filter, the scroll position and the selection
     // stay. A row is known by its first cell if no other row has the same, and else by its number.
     void set_table(Table table, TableModel::Look look = {});
+    // Also forgets the filter and the order, which were meant for other data.
+    void clear();
     // What to do to fill the table.
     void set_empty_text(const QString& text);
     // The CPU and the source, for the PNG.
