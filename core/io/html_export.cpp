@@ -10,8 +10,8 @@
 #include "core/io/html_markup.h"
 #include "core/model/text.h"
 #include "core/plot/cost_figures.h"
-#include "core/plot/count_figure.h"
 #include "core/plot/grouping.h"
+#include "core/plot/provenance.h"
 #include "core/plot/rate_figures.h"
 #include "core/plot/run_figures.h"
 

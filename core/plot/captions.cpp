@@ -136,10 +136,10 @@ double add_title(const Figure& figure, const Sheet& sheet, Drawing& drawing) {
                            drawing.texts) +
                4;
 
-    const double room = sheet.width - 2 * kSheetMargin, middle = 4 + line_height(sheet) / 2;
+    const double room = sheet.width - sheet.corner - 2 * kSheetMargin, middle = 4 + line_height(sheet) / 2;
     title.at = {kSheetMargin, middle};
     drawing.texts.push_back(fitted(title, room * 0.7, sheet));
-    origin.at = {sheet.width - kSheetMargin, middle};
+    origin.at = {kSheetMargin + room, middle};
     origin.align = Align::Right;
     drawing.texts.push_back(fitted(origin, room - sheet.width_of(drawing.texts.back()) - 16, sheet));
     return 5 + line_height(sheet);

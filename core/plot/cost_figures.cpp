@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/model/text.h"
-#include "core/plot/count_figure.h"
 #include "core/plot/grouping.h"
+#include "core/plot/provenance.h"
 
 namespace floplab {
 namespace {

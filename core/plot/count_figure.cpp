@@ -60,11 +60,12 @@ bool coincide(const Track& a, const Track& b) {
            same_dots(a, b, Track::kExpected) && same_dots(a, b, Track::kPredicted);
 }
 
-std::string place_text(const Landmark& place) {
-    return fmt::format(
-        "{}{}, n = {}", place.kernel,
-        place.precision == Precision::None ? "" : fmt::format(", {}", name_of(place.precision)),
-        precise_text(double(place.n)));
+std::vector<std::string> precisions_of(Chosen tracks) {
+    std::ranges::sort(tracks, {}, &Track::precision);
+    std::vector<std::string> names;
+    for (const Track* track : tracks)
+        if (track->precision != Precision::None) names.emplace_back(name_of(track->precision));
+    return names;
 }
 
 struct Builder {
@@ -85,12 +86,17 @@ struct Builder {
         // The clearest styles go to the series that the event responds to.
         std::ranges::stable_partition(
             groups, [](const Chosen& group) { return group[0]->parts[Track::kRaw]->back().y > 0; });
+        // What all series have in common is said once, which keeps the legend to one line.
+        const bool alike =
+            !groups.empty() && groups[0].size() > 1 && std::ranges::all_of(groups, [&](const Chosen& group) {
+                return precisions_of(group) == precisions_of(groups[0]);
+            });
+        if (alike)
+            figure.notes.push_back(capitalised(listed(precisions_of(groups[0]))) + " coincide exactly.");
         for (std::size_t i = 0; i < groups.size(); ++i) {
             const Track& track = *groups[i][0];
-            std::vector<std::string> precisions;
-            std::ranges::sort(groups[i], {}, &Track::precision);
-            for (const Track* member : groups[i])
-                if (member->precision != Precision::None) precisions.emplace_back(name_of(member->precision));
+            const std::vector<std::string> precisions =
+                alike ? std::vector<std::string>() : precisions_of(groups[i]);
             const std::string name = (owners.size() > 1 ? track.owner + ": " : "") + track.kernel +
                                      (precisions.empty() ? "" : " (" + joined(precisions, " = ") + ")");
             figure.panels[0].series.push_back({name, Look::Marks, int(i), track.parts[Track::kRaw]});
@@ -114,10 +120,11 @@ struct Builder {
             figure.flagged = double(picks.flagged->n);
     }
 
+    // As far as it goes: in a live run the prediction lags behind.
     static bool same_as_expected(const Track& track) {
-        return std::ranges::equal(
-            *track.parts[Track::kPredicted], *track.parts[Track::kExpected],
-            [](const Dot& p, const Dot& q) { return std::abs(p.y - q.y) <= 1e-9 * q.y; });
+        const Dots& predicted = *track.parts[Track::kPredicted];
+        const auto close = [](const Dot& p, const Dot& q) { return std::abs(p.y - q.y) <= 1e-9 * q.y; };
+        return std::ranges::mismatch(predicted, *track.parts[Track::kExpected], close).in1 == predicted.end();
     }
 
     bool sizes_span_decades() const {
@@ -152,8 +159,8 @@ struct Builder {
         const auto x_of = [](const std::pair<double, Extent>& slot, double n) {
             const auto& [number, sizes] = slot;
             if (sizes.high <= sizes.low) return number + 0.5;
-            return number + 0.2 +
-                   0.6 * std::clamp((std::log1p(n) - sizes.low) / (sizes.high - sizes.low), 0.0, 1.0);
+            return number + 0.3 +
+                   0.4 * std::clamp((std::log1p(n) - sizes.low) / (sizes.high - sizes.low), 0.0, 1.0);
         };
         const auto gathered = [&](const Chosen& members, Track::Part part) {
             auto dots = std::make_shared<Dots>();
@@ -213,9 +220,7 @@ struct Builder {
                                            reason));
     }
 
-    void add_notes() {
-        add_trouble_note(&Track::wrong, "WRONG RESULT");
-        add_trouble_note(&Track::unmeasured, "Nothing was measured");
+    void add_remarks() {
         std::vector<std::string> remarks;
         for (const Track* track : tracks) {
             if (!track->note.empty()) index_in(remarks, track->note);
@@ -266,13 +271,15 @@ CountFigure count_figure(std::span<const Track> tracks, const Picks& picks) {
                     by_predicted ? Track::kRawByPredicted : Track::kRawByExpected,
                     fmt::format("expected {}", plural_of(expected)),
                     figure};
-    builder.add_notes();
+    builder.add_trouble_note(&Track::wrong, "WRONG RESULT");
+    builder.add_trouble_note(&Track::unmeasured, "Nothing was measured");
     std::erase_if(builder.tracks, [](const Track* track) { return track->parts[Track::kRaw]->empty(); });
     if (builder.tracks.empty()) figure.panels[1].empty.clear();
     if (many)
         builder.side_by_side(kernels);
     else
         builder.against_size();
+    builder.add_remarks();
     figure.panels[0].y.log = picks.log_y.value_or(builder.counts_span_decades());
     if (figure.flagged) figure.flag = "Evidence: " + place_text(*picks.flagged);
     return made;
@@ -282,50 +289,6 @@ std::vector<std::string> kernels_of(std::span<const Track> tracks) {
     Chosen all;
     for (const Track& track : tracks) all.push_back(&track);
     return kernels_in(all);
-}
-
-std::vector<std::string> sample_lines(const Run& run, std::uint32_t index, const Tracks& tracks,
-                                      const Prediction& predict, bool odd) {
-    const Sample& sample = run.samples[index];
-    const Trial& trial = run.trial_of(sample);
-    const Point& point = run.point_of(sample);
-    const std::string& event = run.events[sample.event].name;
-    std::vector<std::string> lines{place_text({point.kernel, point.precision, point.n})};
-    if (tracks.events().size() > 1) lines.push_back(event);
-    const double raw = double(sample.raw);
-    lines.push_back("Raw count: " + (raw < 1e15 ? precise_text(raw) : std::to_string(sample.raw)));
-    const auto add_reference = [&](std::string_view name, std::optional<double> value) {
-        if (!value) return;
-        lines.push_back(fmt::format("{}: {}", name, precise_text(*value)));
-        if (*value > 0) lines.back() += ", ratio " + precise_text(raw / *value);
-    };
-    if (const auto track = std::ranges::find(tracks.all(), event, &Track::owner); track != tracks.all().end())
-        add_reference(fmt::format("Expected {}", plural_of(track->expected)),
-                      expected_count(point, track->expected));
-    if (predict) add_reference("Predicted", predict(sample));
-    if (odd) {
-        lines.push_back(fmt::format("Repeat {}", sample.repeat));
-        if (trial.cpu >= 0) lines.back() += fmt::format(" on CPU {}", trial.cpu);
-        if (run.hosts.size() > 1) lines.back() += " of " + run.hosts[trial.host].name;
-        lines.back() += "; others here differ";
-    }
-    if (!trial.wrong.empty()) lines.push_back("Wrong result: " + trial.wrong);
-    return lines;
-}
-
-std::string cpu_models_text(const Run& run) {
-    std::vector<std::string> cpus;
-    for (const Host& host : run.hosts) index_in(cpus, host.cpu.empty() ? "unknown CPU" : host.cpu);
-    return joined(cpus, ", ");
-}
-
-std::string origin_of(const Run& run, std::span<const std::uint32_t> events) {
-    std::vector<std::string> sources;
-    for (const std::uint32_t event : events)
-        if (event < run.events.size())
-            for (const Host& host : run.hosts)
-                index_in(sources, source_label(run.events[event].source, host));
-    return (sources.empty() ? run.sources_label() : joined(sources, ", ")) + " · " + cpu_models_text(run);
 }
 
 }  // namespace floplab

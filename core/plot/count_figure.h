@@ -3,18 +3,11 @@
 
 #include <span>
 
-#include "core/plot/tracks.h"
+#include "core/plot/provenance.h"
 
 namespace floplab {
 
 enum class Divisor : std::uint8_t { Expected, Predicted };
-
-// One kernel at one precision and size.
-struct Landmark {
-    std::string kernel;
-    Precision precision = Precision::None;
-    std::uint64_t n = 0;
-};
 
 // What the user has picked. What is unset is chosen to suit the data.
 struct Picks {
@@ -37,14 +30,5 @@ CountFigure count_figure(std::span<const Track> tracks, const Picks& picks = {})
 
 // The kernels of the tracks, in the order of that axis.
 std::vector<std::string> kernels_of(std::span<const Track> tracks);
-
-// All about one sample of the tracks, in lines of plain text. Its repeat and CPU are named if `odd`.
-std::vector<std::string> sample_lines(const Run& run, std::uint32_t sample, const Tracks& tracks,
-                                      const Prediction& predict, bool odd);
-
-// The CPUs of a run's hosts, each once.
-std::string cpu_models_text(const Run& run);
-// The source of these events' numbers, and the CPU.
-std::string origin_of(const Run& run, std::span<const std::uint32_t> events);
 
 }  // namespace floplab

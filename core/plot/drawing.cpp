@@ -307,7 +307,7 @@ Drawing lay_out(const Figure& figure, const Sheet& sheet) {
         const bool zero_apart = panel.ratio && up.least_positive > up.high / 2;
         const bool log = panel.y.log || (panel.ratio && up.high > kHighestLinearRatio);
         place.y = Scale(up, log, place.box.bottom - kInset, place.box.top + kInset, zero_apart);
-        ticks.push_back(place.y.ticks(sheet.font_size * 1.7, false));
+        ticks.push_back(place.y.ticks(sheet.font_size * (panel.y.log ? 1.3 : 1.7), false));
         for (const Tick& tick : ticks[i]) {
             const double label = sheet.width_of({tick.label, {}, {}, {}, sheet.font_size - 1});
             left = std::max(left, std::floor(kSheetMargin + sheet.font_size + label + 11) + 0.5);

@@ -88,6 +88,7 @@ struct Sheet {
     bool print = true;
     double font_size = 12;
     std::function<double(const Text&)> width_of;
+    double corner = 0;  // the width that is kept free at the top right, on screen
 };
 
 // Of the whole figure, whatever the zoom.

@@ -6,8 +6,8 @@
 #include "core/analysis/spread.h"
 #include "core/analysis/wording.h"
 #include "core/model/text.h"
-#include "core/plot/count_figure.h"
 #include "core/plot/grouping.h"
+#include "core/plot/provenance.h"
 
 namespace floplab {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <QTimer>
 #include <QVBoxLayout>
+#include <bit>
 
 #include "core/plot/thinning.h"
 #include "ui/charts/figure_view.h"
@@ -32,12 +33,18 @@ struct CountPlots::State {
             tracks = Tracks(wanted_events(), bar->expected());
             successor.reset();
             outdated = false;
+            turns_behind = 0;
         }
+        // Reading starts again only once it has caught up, or a stream of predictions would never let it.
         if (!successor && std::exchange(outdated, false)) successor.emplace(tracks.events(), bar->expected());
-        const bool caught_up = !run || (successor ? *successor : tracks).read(*run, predict, limit);
-        if (!caught_up || outdated) timer.start(0);
-        if (successor && !caught_up) return;
-        if (successor) tracks = *std::exchange(successor, std::nullopt);
+        if (run && successor && successor->read(*run, predict, limit / 2))
+            tracks = *std::exchange(successor, std::nullopt);
+        const bool caught_up = !run || tracks.read(*run, predict, limit);
+        if (run && (!caught_up || successor || outdated)) timer.start(0);
+
+        // Drawing takes longer the more has been read, so a huge run is drawn ever more rarely on the way.
+        turns_behind = caught_up ? 0 : turns_behind + 1;
+        if (!caught_up && !std::has_single_bit(turns_behind)) return;
 
         Figure figure = bar->figure_of(tracks.all(), caught_up);
         if (run) figure.origin = origin_of(*run, tracks.events());
@@ -65,10 +72,11 @@ struct CountPlots::State {
     std::vector<std::uint32_t> events;
     Prediction predict;
     Tracks tracks;
-    // With a new prediction, the old tracks stay on show until these have caught up.
+    // With a new prediction, the old tracks stay on show, and grow, until these have caught up.
     std::optional<Tracks> successor;
     bool outdated = false;
     bool restart = false;
+    unsigned turns_behind = 0;
     QTimer timer;
     PickerBar* bar = new PickerBar;
     FigureView* view = new FigureView("Plots of raw and normalised counts");

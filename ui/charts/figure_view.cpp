@@ -119,7 +119,11 @@ std::vector<Figure> FigureView::figures() const {
 }
 
 const Drawing& FigureView::drawing() {
-    if (!drawing_) drawing_ = lay_out(figure_, canvas_.sheet(width(), height(), false));
+    if (!drawing_) {
+        Sheet sheet = canvas_.sheet(width(), height(), false);
+        if (!unzoom_->isHidden()) sheet.corner = unzoom_->sizeHint().width() + 6;
+        drawing_ = lay_out(figure_, sheet);
+    }
     return *drawing_;
 }
 
@@ -149,8 +153,9 @@ void FigureView::zoom_x(double from, double to) {
     const Extent wanted{std::max(all.low, drawing().x.value(from)),
                         std::min(all.high, drawing().x.value(to))};
     // Sizes are whole numbers, and a category is one wide.
-    if (wanted.high - wanted.low < 1) return;
-    figure_.view.x = wanted.low == all.low && wanted.high == all.high ? std::nullopt : std::optional(wanted);
+    if (wanted.high - wanted.low >= 1)
+        figure_.view.x =
+            wanted.low == all.low && wanted.high == all.high ? std::nullopt : std::optional(wanted);
     redraw();
 }
 
@@ -284,7 +289,7 @@ void FigureView::mouseReleaseEvent(QMouseEvent* event) {
 
 void FigureView::mouseDoubleClickEvent(QMouseEvent* event) {
     if (legend_at(drawing(), position_of(event))) return mousePressEvent(event);
-    if (unzoom_->isVisibleTo(this)) return unzoom();
+    if (!unzoom_->isHidden()) return unzoom();
     if (const Spot* spot = spot_near(drawing(), position_of(event)))
         Q_EMIT dot_double_clicked(Dot(spot->dot));
 }

@@ -5,8 +5,8 @@
 
 #include "core/analysis/function_cost.h"
 #include "core/plot/cost_figures.h"
-#include "core/plot/count_figure.h"
 #include "core/plot/grouping.h"
+#include "core/plot/provenance.h"
 #include "ui/charts/choice_box.h"
 #include "ui/charts/figure_view.h"
 #include "ui/widgets/parts.h"

@@ -124,6 +124,11 @@ TEST(CountFigure, PrecisionsAreOneSeriesOnlyWhileTheyCoincideExactly) {
     run.add(batch_of(run, "k", kDouble, 0, 9));
     EXPECT_THAT(names(figure_of(run).panels[1]), ElementsAre("k (half = double)", "k (single)"));
     EXPECT_THAT(names(figure_of(run, {.precision = kDouble}).panels[1]), ElementsAre("k (double)"));
+
+    floplab::Run alike = empty_run();
+    for (const Precision precision : kPrecisions) alike.add(batch_of(alike, "k", precision, 0, 9));
+    EXPECT_THAT(names(figure_of(alike).panels[1]), ElementsAre("k"));
+    EXPECT_THAT(figure_of(alike).notes, ElementsAre("Half, single and double coincide exactly."));
 }
 
 TEST(CountFigure, TheLowerPlotDividesByTheTotalOneOperationOrThePrediction) {
