@@ -12,6 +12,7 @@ namespace floplab {
 
 struct Digest::Findings {
     std::vector<std::pair<std::string_view, std::string>> host;  // the same facts in every digest
+    bool imported = false;  // then an empty fact is one that is not known
     std::vector<EventFinding> events;
 };
 
@@ -80,7 +81,9 @@ std::vector<Difference> host_differences(const std::vector<Digest>& digests) {
     for (std::size_t fact = digests.size() > kMostNamesListed ? 1 : 0; fact < facts.size(); ++fact) {
         std::map<std::string_view, std::vector<std::size_t>> runs_by_value;
         for (std::size_t run = 0; run < digests.size(); ++run)
-            runs_by_value[digests[run].findings->host[fact].second].push_back(run);
+            if (const auto& value = digests[run].findings->host[fact].second;
+                !value.empty() || !digests[run].findings->imported)
+                runs_by_value[value].push_back(run);
         Difference difference{std::string(facts[fact].first)};
         for (auto& [value, runs] : runs_by_value)
             difference.sides.push_back({std::move(runs), std::string(value)});
@@ -136,6 +139,7 @@ std::vector<std::size_t> odd_ones_out(const Comparison& comparison) {
 Digest digest_of(std::string name, const Run& run, const Analysis& analysis) {
     auto findings = std::make_shared<Digest::Findings>();
     findings->host = facts_of(run);
+    findings->imported = run.plan.kind == PlanKind::Import;
     findings->events.reserve(analysis.judgements.size());
     for (const Judgement& judgement : analysis.judgements)
         if (!judgement.pending) findings->events.push_back(finding_of(run, analysis, judgement));

@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t kLargestCatMegabytes = 16;
-constexpr std::uint64_t kLargestTableMegabytes = 2048;
+constexpr std::uint64_t kLargestTableMegabytes = 1024;
 
 std::string extension_of(const fs::path& file) { return lower_case(file.extension().string()); }
 

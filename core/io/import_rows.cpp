@@ -89,7 +89,8 @@ bool read_rows(std::string_view text, std::string_view name, const RowReader& re
     std::size_t lines_above = 0;
 
     const auto look_for_header = [&](std::string_view line) {
-        if (++lines_above > kMostLinesAboveHeader) return;
+        if (++lines_above > kMostLinesAboveHeader)
+            throw Error("no header with a size and a count column has come, and that is the limit.");
         // Programs such as gnuplot and NumPy write the header as a comment.
         if (line.starts_with('#') && !line.substr(1).starts_with(',')) line.remove_prefix(1);
         for (const char candidate : {',', ';', '\t', '|', ' '}) {

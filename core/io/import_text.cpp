@@ -31,7 +31,7 @@ std::optional<std::uint64_t> plain_number(std::string_view text) {
 // The digits of "12,345,678", if `mark` stands before every third digit from the right.
 std::optional<std::string> ungrouped(std::string_view text, std::string_view mark) {
     const auto first = text.find(mark);
-    if (first == std::string_view::npos || first > 3 || text.starts_with('0')) return std::nullopt;
+    if (first > 3 || text.starts_with('0')) return std::nullopt;
     std::string digits(text.substr(0, first));
     for (text.remove_prefix(first); !text.empty(); text.remove_prefix(mark.size() + 3)) {
         if (!text.starts_with(mark) || text.size() < mark.size() + 3) return std::nullopt;
