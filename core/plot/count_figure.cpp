@@ -17,6 +17,7 @@ namespace {
 using Chosen = std::vector<const Track*>;
 
 constexpr std::size_t kMostKernelsAgainstSize = 6;
+constexpr std::size_t kMostKernelsWithRoom = 40;
 constexpr std::size_t kMostNotes = 4;
 
 // Probes lead, since they show best what an event counts; controls, which should read 0, come last.
@@ -41,12 +42,15 @@ std::vector<std::string> kernels_in(const Chosen& tracks) {
     return kernels;
 }
 
-// `one_family` leaves room to name the groups within it.
-Category category_of(const std::string& kernel, bool one_family) {
+// With `roomy`, the groups within each family are named, and so are kernels that have none.
+Category category_of(const std::string& kernel, bool roomy) {
     const std::size_t first = kernel.find('/'), last = kernel.rfind('/');
-    if (first == std::string::npos) return {kernel, "other", kernel};
-    if (first != last && (one_family || kernel.starts_with("probe/")))
-        return {kernel, kernel.substr(first + 1, last - first - 1), kernel.substr(last + 1)};
+    if (first == std::string::npos) return {kernel, roomy ? kernel : "other", roomy ? "" : kernel};
+    if (first != last && (roomy || kernel.starts_with("probe/"))) {
+        const std::size_t start =
+            kernel.starts_with("stream/") ? 0 : first + 1;  // it shares its names with probes
+        return {kernel, kernel.substr(start, last - start), kernel.substr(last + 1)};
+    }
     return {kernel, kernel.substr(0, first), kernel.substr(first + 1)};
 }
 
@@ -58,6 +62,18 @@ bool same_dots(const Track& a, const Track& b, Track::Part part) {
 bool coincide(const Track& a, const Track& b) {
     return a.owner == b.owner && a.kernel == b.kernel && same_dots(a, b, Track::kRaw) &&
            same_dots(a, b, Track::kExpected) && same_dots(a, b, Track::kPredicted);
+}
+
+// As far as it goes: in a live run the prediction lags behind.
+bool same_as_expected(const Track& track) {
+    const Dots& predicted = *track.parts[Track::kPredicted];
+    const auto close = [](const Dot& p, const Dot& q) { return std::abs(p.y - q.y) <= 1e-9 * q.y; };
+    return std::ranges::mismatch(predicted, *track.parts[Track::kExpected], close).in1 == predicted.end();
+}
+
+// Whether the event has weights or an offset of its own, so that even a right count is not the expected one.
+bool counts_its_own_way(const Track& track) {
+    return !track.parts[Track::kRawByPredicted]->empty() && !same_as_expected(track);
 }
 
 std::vector<std::string> precisions_of(Chosen tracks) {
@@ -120,13 +136,6 @@ struct Builder {
             figure.flagged = double(picks.flagged->n);
     }
 
-    // As far as it goes: in a live run the prediction lags behind.
-    static bool same_as_expected(const Track& track) {
-        const Dots& predicted = *track.parts[Track::kPredicted];
-        const auto close = [](const Dot& p, const Dot& q) { return std::abs(p.y - q.y) <= 1e-9 * q.y; };
-        return std::ranges::mismatch(predicted, *track.parts[Track::kExpected], close).in1 == predicted.end();
-    }
-
     bool sizes_span_decades() const {
         Extent middles, largest;
         for (const Track* track : tracks) {
@@ -139,12 +148,10 @@ struct Builder {
     }
 
     void side_by_side(const std::vector<std::string>& kernels) {
-        const auto family = [](const std::string& kernel) { return kernel.substr(0, kernel.find('/')); };
         std::map<std::string_view, std::pair<double, Extent>> slots;  // each kernel's number and sizes
         for (const std::string& kernel : kernels) {
             slots[kernel].first = double(figure.categories.size());
-            figure.categories.push_back(
-                category_of(kernel, family(kernels.front()) == family(kernels.back())));
+            figure.categories.push_back(category_of(kernel, kernels.size() <= kMostKernelsWithRoom));
         }
         std::map<std::pair<std::size_t, Precision>, Chosen> groups;
         for (const Track* track : tracks) {
@@ -252,7 +259,10 @@ CountFigure count_figure(std::span<const Track> tracks, const Picks& picks) {
     }
     const std::vector<std::string> kernels = kernels_in(chosen);
     const bool many = kernels.size() > kMostKernelsAgainstSize;
-    if (made.predicted) made.divisor = picks.divisor.value_or(many ? Divisor::Predicted : Divisor::Expected);
+    const bool own_way =
+        many || std::ranges::any_of(chosen, [](auto* track) { return counts_its_own_way(*track); });
+    if (made.predicted)
+        made.divisor = picks.divisor.value_or(own_way ? Divisor::Predicted : Divisor::Expected);
     const bool by_predicted = made.divisor == Divisor::Predicted;
     const Expected expected = expectations.size() == 1 ? *expectations.begin() : Expected::Automatic;
 

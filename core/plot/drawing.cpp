@@ -120,12 +120,14 @@ struct Plotter {
     void add_curve(const Dots& dots, const PlotSeries& series) const {
         Line line{
             {}, ink_of(series.style), series.look == Look::Joined ? 1.6 : 1, series.look == Look::Dashed};
-        for (const Dot& dot : dots) line.points.push_back(place(dot.x, dot.y));
-        if (dots.size() == 1 && is_line(series.look))
+        // A line from 0 across the break in a log axis would pass through values that nothing expects.
+        for (const Dot& dot : dots)
+            if (dot.x > 0 || !drawing.x.has_gap()) line.points.push_back(place(dot.x, dot.y));
+        if (line.points.size() == 1 && is_line(series.look))
             line.points = {{line.points[0].x - 16, line.points[0].y},
                            {line.points[0].x + 16, line.points[0].y}};
         add_clipped(line, box(), drawing.curves);
-        if (series.caption.empty() || dots.empty()) return;
+        if (series.caption.empty() || line.points.empty()) return;
         const Xy at{box().left + kInset, line.points[0].y + sheet.font_size * 0.7};
         if (box().holds(at))
             drawing.texts.push_back({series.caption, at, Align::Left, Ink::Faint, sheet.font_size - 2});

@@ -138,9 +138,13 @@ TEST(CountFigure, TheLowerPlotDividesByTheTotalOneOperationOrThePrediction) {
     EXPECT_THAT(heights(figure_of(run).panels[1].series[0]), ElementsAre(0.25, 0.25));
     EXPECT_THAT(heights(figure_of(run, {}, Expected::Add).panels[1].series[0]), ElementsAre(0.75, 0.75));
     EXPECT_THAT(heights(figure_of(run, {}, Expected::Sqrt).panels[1].series[0]), IsEmpty());
-    const Figure predicted = figure_of(run, {.divisor = Divisor::Predicted}, Expected::Flops, predict);
+    const Figure predicted = figure_of(run, {}, Expected::Flops, predict);
     EXPECT_THAT(heights(predicted.panels[1].series[0]), ElementsAre(1, 1));
     EXPECT_THAT(names(predicted.panels[0]), ElementsAre("k (double)", "expected FLOPs", "predicted"));
+
+    EXPECT_THAT(
+        heights(figure_of(run, {.divisor = Divisor::Expected}, Expected::Flops, predict).panels[1].series[0]),
+        Each(0.25));
 
     floplab::Run traced = empty_run({"tracer::MUL"}, "tracer");
     traced.add(batch_of(traced, "k", kDouble, 1, 1, [](auto, int) { return 200; }));
