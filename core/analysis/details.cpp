@@ -43,6 +43,7 @@ Description description_of(const Judgement& judgement) {
 
 void add_coverage(Judgement& judgement, const RunIndex& index, const SeriesList& all) {
     std::map<Role, std::set<const KernelFacts*>> kernels;
+    std::set<Kind> ran;
     std::set<Operation> operations;
     std::set<Precision> precisions;
     bool vectors = false, scalars = false, repeated = false, large = false;
@@ -53,6 +54,7 @@ void add_coverage(Judgement& judgement, const RunIndex& index, const SeriesList&
         large |= series->last().work->instructions >= kLargeWork;
         for (const Amount& amount : series->kernel->kinds) {
             if (!is_arithmetic(amount.kind)) continue;
+            ran.insert(amount.kind);
             operations.insert(amount.kind.operation);
             precisions.insert(amount.kind.precision);
             (amount.kind.width == Width::Scalar ? scalars : vectors) = true;
@@ -74,6 +76,9 @@ void add_coverage(Judgement& judgement, const RunIndex& index, const SeriesList&
         lacks(precisions.contains(precision), fmt::format("{} precision", name_of(precision)));
     for (const Operation operation : kBasicOperations)
         lacks(operations.contains(operation), plural_text(operation));
+    std::vector<Kind> gaps = hull_of({ran.begin(), ran.end()});
+    std::erase_if(gaps, [&](Kind kind) { return ran.contains(kind); });
+    lacks(gaps.empty(), kinds_text(gaps, {}));
     lacks(scalars, "scalars");
     lacks(vectors, "vectors");
     lacks(!kernels[Role::Side].empty(), "min, max, moves and the like");

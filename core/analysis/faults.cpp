@@ -41,7 +41,25 @@ std::string error_text(const Series& series, const Observation& at, const Fit& f
     return number_text(std::abs(error)) + (error > 0 ? " too many" : " too few");
 }
 
+// Without controls, a leak shows as counts where there is no floating-point work, and as counts that not even
+// fractional weights predict. An offset gives only the first.
+std::optional<Fault> infer_leak(const SeriesList& all, const Fit& fit) {
+    std::optional<Fault> best;
+    for (const Series* series : all) {
+        if (series->role() > Role::Compiled || series->offset <= fit.tolerance.slack) continue;
+        const Observation& small = largest_small(*series);
+        for (const Observation* at = series->points.data(); at <= &small; ++at)
+            if (series->span(*at) > 0 && fit.excess(*series, *at, &Weight::value) != 0)
+                keep_smaller(best, *series, *at);
+    }
+    return best ? named(best, Cause::Leak,
+                        "Other work moves it too; no control ran to show which, or whether it counts that "
+                        "alone.")
+                : best;
+}
+
 std::optional<Fault> find_leak(const SeriesList& all, const Fit& fit) {
+    if (!has_controls(all)) return infer_leak(all, fit);
     const Series* worst = nullptr;
     const auto rate = [](const Series* series) { return series->rate(series->last()); };
     for (const Series* series : all) {
@@ -193,7 +211,7 @@ std::optional<Fault> find_noise(const SeriesList& all) {
 
 std::optional<Fault> find_miscount(const SeriesList& all, const Fit& fit) {
     std::optional<Fault> leak = find_leak(all, fit);
-    if (std::optional<Fault> growth = find_growth(all, fit, leak.has_value())) return growth;
+    if (std::optional<Fault> growth = find_growth(all, fit, leak && has_controls(all))) return growth;
     return leak ? leak : find_scale(all, fit);
 }
 

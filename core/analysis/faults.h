@@ -22,6 +22,7 @@ std::optional<Fault> find_noise(const SeriesList& all);
 std::optional<Fault> find_miscount(const SeriesList& all, const Fit& fit);
 // A kernel that whole weights do not predict, for none of those reasons.
 std::optional<Fault> find_misfit(const SeriesList& all, const Fit& fit);
+bool promises_floating_point(std::string_view preset);
 // Compares a PAPI preset with what its name says. If it breaks that, the promise becomes the nominal weights.
 std::optional<Fault> find_broken_promise(std::string_view name, const SeriesList& all, Fit& fit);
 

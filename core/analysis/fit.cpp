@@ -23,6 +23,7 @@ Fitted from_slope(const Amount& amount, const Series& series, const Tolerance& t
     Fitted weight{{.kind = amount.kind, .value = series.rate(to), .lanes = amount.lanes}};
     weight.uncertainty = tolerance(to.count) / series.span(to);
     weight.value = snapped(weight);
+    weight.excused = !is_arithmetic(amount.kind);
     return weight;
 }
 
@@ -48,7 +49,7 @@ Style nearest_style(const std::vector<Fitted*>& weights) {
 void set_nominal(Fit& fit) {
     double largest = 0;
     for (auto& [kind, weight] : fit.weights) {
-        weight.nominal = is_arithmetic(kind) ? std::max(0.0, std::round(weight.value)) : weight.value;
+        weight.nominal = weight.excused ? weight.value : std::max(0.0, std::round(weight.value));
         if (is_arithmetic(kind)) largest = std::max(largest, weight.value / weight.lanes);
     }
     // Far below the others, a weight is a stray share of work that the event is not meant to count.
@@ -114,8 +115,8 @@ Range Fit::rise(const Series& series, const Observation& to, double Weight::* wh
             const auto found = weights.find(amount.kind);
             if (found == weights.end()) continue;
             // Vendors disagree on masked lanes, and count only some of the instructions of a side kind.
-            const double doubt = amount.instructions * found->second.*which *
-                                 (is_arithmetic(amount.kind) ? 1 - amount.active : 1);
+            const double doubt =
+                amount.instructions * found->second.*which * (found->second.excused ? 1 : 1 - amount.active);
             if (end == &to)
                 range.low -= doubt;
             else
@@ -162,7 +163,8 @@ Fit fit_weights(const SeriesList& all, Tolerance tolerance) {
 
     set_nominal(fit);
     for (auto& [kind, weight] : fit.weights) {
-        if (is_move(kind) && weight.value > 0.1) fit.move_weight = std::max(fit.move_weight, weight.value);
+        if (weight.excused && is_move(kind) && weight.value > 0.1)
+            fit.move_weight = std::max(fit.move_weight, weight.value);
         if (!is_arithmetic(kind) || !weight.whole() || weight.value != weight.nominal || weight.value <= 1)
             continue;
         weight.unusual = !std::ranges::binary_search(usual_weights(kind, weight.lanes), weight.value);

@@ -11,6 +11,9 @@ struct Fitted : Weight {
     double uncertainty = 0;
     bool apart = true;  // the kernels tell its kind from the others
 
+    // Side work that has a probe is reported as it is, whole or not, and is never a fault.
+    bool excused = false;
+
     bool whole() const;
 };
 

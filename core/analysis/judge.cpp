@@ -59,6 +59,11 @@ public:
     Judgement operator()(const SeriesList& all) const {
         if (std::optional<Judgement> early = without_response(all))
             return with_side_work(std::move(*early), all);
+        if (event_.name.starts_with("PAPI_") && !promises_floating_point(event_.name) && !has_controls(all))
+            return {
+                .verdict = Verdict::Unrelated,
+                .summary =
+                    "This preset promises no floating-point work, and no control ran to show what moves it."};
         const Tolerance tolerance = jitter_seen(all);
         const std::optional<Fault> noise = find_noise(all);
         std::vector<Camp> camps;
@@ -71,11 +76,13 @@ public:
 
         const Camp& best = camps.front();
         const bool grows = best.fault && best.fault->cause == Cause::Grows;
-        if (best.fault && !grows && far_from_any_weights(best.series, best.fit))
+        if (best.fault && !grows && !has_controls(all) &&
+            seems_unrelated(best.series, best.fit, noise.has_value()))
             return {.verdict = Verdict::Unrelated,
                     .summary =
-                        "No weights on floating-point work come near its counts; no control ran to show what "
-                        "moves it."};
+                        "No weights on arithmetic explain its counts, and no control ran to show what does."};
+        if (camps.size() == 1 && !best.fault && !best.responds)
+            return {.verdict = Verdict::Unrelated, .summary = "The arithmetic of this run does not move it."};
         Judgement judgement{.verdict = Verdict::Exact};
         add_details(judgement, index_, all, best.fit);
         const std::optional<Fault> fault =
@@ -208,6 +215,18 @@ Judgement unmeasured(const RunIndex& index, std::uint32_t event, std::uint32_t c
 }
 
 }  // namespace
+
+std::optional<std::uint32_t> widest_jitter(const RunIndex& index, const Judgement& judgement) {
+    std::optional<std::uint32_t> sample;
+    double widest = 0;
+    for (const Series& series : gather(index, index.run.samples_of(judgement.event), judgement.core_type))
+        for (const Observation& at : series.points)
+            if (const double spread = at.high - at.low; spread > std::max(widest, Tolerance{}(at.count))) {
+                widest = spread;
+                sample = at.wildest;
+            }
+    return sample;
+}
 
 Judgement judge(const RunIndex& index, std::uint32_t event, std::uint32_t core_type) {
     const std::vector<Series> all = gather(index, index.run.samples_of(event), core_type);

@@ -7,4 +7,8 @@ namespace floplab {
 // The verdict on one event on one type of core.
 Judgement judge(const RunIndex& index, std::uint32_t event, std::uint32_t core_type);
 
+// The sample that strays farthest from its repeats, if by more than rounding. Only a large count on the same
+// core can tell whether that is jitter, which stays as it is, or noise, which grows.
+std::optional<std::uint32_t> widest_jitter(const RunIndex& index, const Judgement& judgement);
+
 }  // namespace floplab

@@ -110,6 +110,10 @@ std::string hold_to(const Promise& promise, Fit& fit) {
 
 }  // namespace
 
+bool promises_floating_point(std::string_view preset) {
+    return std::ranges::count(kPromises, preset, &Promise::preset) > 0;
+}
+
 std::optional<Fault> find_broken_promise(std::string_view name, const SeriesList& all, Fit& fit) {
     const auto promise = std::ranges::find(kPromises, name, &Promise::preset);
     if (promise == std::end(kPromises)) return std::nullopt;

@@ -49,6 +49,26 @@ struct Rates {
 
 double highest(const std::vector<double>& rates) { return rates.empty() ? 0 : std::ranges::max(rates); }
 
+// The most that a counter with usual weights reads for the work.
+double most_usual(const PointWork& work) {
+    double most = 0;
+    for (const Amount& amount : work.amounts)
+        most += amount.instructions * usual_weights(amount.kind, amount.lanes).back();
+    return most;
+}
+
+// A library runs so many kinds of instruction at so few sizes that free weights would fit anything. Only one
+// factor on arithmetic alone is evidence against a floating-point counter.
+bool is_evenly_scaled(const Fit& fit) {
+    std::vector<double> ratios;
+    for (const auto& [kind, weight] : fit.weights) {
+        if (weight.value == 0) continue;
+        if (!is_arithmetic(kind) || weight.nominal == 0) return false;
+        ratios.push_back(weight.value / weight.nominal);
+    }
+    return !ratios.empty() && std::ranges::max(ratios) < 1.01 * std::ranges::min(ratios);
+}
+
 Judgement undecided(std::string why) { return {.pending = true, .summary = std::move(why)}; }
 
 Judgement unrelated(std::string why) { return {.verdict = Verdict::Unrelated, .summary = std::move(why)}; }
@@ -125,24 +145,28 @@ std::optional<Judgement> without_response(const SeriesList& all) {
                                             : "Nothing moves it steadily.");
 }
 
-bool far_from_any_weights(const SeriesList& all, const Fit& fit) {
-    if (std::ranges::count(all, Role::Control, &Series::role)) return false;
-    // On a kernel of one kind, a counter of that kind has the same slope throughout, and its weight is near a
-    // usual one. Loop overhead gives neither.
-    const auto too_heavy = [](const auto& entry) {
-        const Fitted& weight = entry.second;
-        return is_arithmetic(weight.kind) && weight.apart && !weight.whole() &&
-               weight.value > 1.6 * usual_weights(weight.kind, weight.lanes).back();
-    };
-    if (std::ranges::any_of(fit.weights, too_heavy)) return true;
+bool seems_unrelated(const SeriesList& all, const Fit& fit, bool noisy) {
+    // Starting and stopping a counter is no floating-point work, but is plenty of every other kind.
+    const bool idles = all.front()->offset > kStrayCounts;
+    if (idles && noisy) return true;
+    const auto has_formula = [](const Series* series) { return series->role() < Role::Traced; };
+    if (std::ranges::none_of(all, has_formula) && !is_evenly_scaled(fit)) return true;
+    std::vector<double> overheads;
     for (const Series* series : all) {
-        if (!is_judged(series->role())) continue;
-        for (const Observation* to = series->points.data(); to <= &largest_small(*series); ++to)
-            if (std::abs(fit.excess(*series, *to, &Weight::value)) >
-                4 * kStrayCounts + std::abs(series->rise(*to)) / 2)
+        const Observation& to = largest_small(*series);
+        if (!is_judged(series->role()) || series->span(to) <= 0) continue;
+        if ((idles || series->role() == Role::Traced) && series->rise(to) > 1.5 * most_usual(*to.work))
+            return true;
+        for (const Observation* at = series->points.data(); at <= &to; ++at)
+            if (std::abs(fit.excess(*series, *at, &Weight::value)) >
+                4 * kStrayCounts + std::abs(series->rise(*at)) / 2)
                 return true;
+        if (series->role() > Role::Chain) continue;
+        const double each = to.work->instructions / static_cast<double>(to.work->point->n);
+        overheads.push_back(each * (series->rate(to) - std::floor(series->rate(to))));
     }
-    return false;
+    // Each iteration of a loop adds a count and a branch to its floating-point work.
+    return idles && !overheads.empty() && std::ranges::min(overheads) >= kAboutAsMuch;
 }
 
 }  // namespace floplab

@@ -14,7 +14,7 @@ bool moves(const Series& series);
 // A verdict that needs no weights: silent, unrelated, or too little measured to say. None if it responds.
 std::optional<Judgement> without_response(const SeriesList& all);
 
-// Where no control ran, an event is unrelated if no weights come near its counts.
-bool far_from_any_weights(const SeriesList& all, const Fit& fit);
+// Whether a faulty event is rather unrelated, by the signs that a run without controls can give.
+bool seems_unrelated(const SeriesList& all, const Fit& fit, bool noisy);
 
 }  // namespace floplab

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
+
 #include <tuple>
 #include <unordered_map>
 
@@ -109,18 +109,19 @@ private:
 };
 
 void sort_cells(RunIndex& index) {
-    std::vector<std::uint32_t> order(index.cells.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](std::uint32_t number) {
-        const WorkCell& cell = index.cells[number];
+    using Key = std::tuple<std::uint32_t, std::uint32_t, double, std::uint64_t, std::uint32_t>;
+    std::vector<Key> keys;  // each ends with the cell's number so far
+    for (const WorkCell& cell : index.cells) {
         const PointWork& work = index.points[cell.point];
-        return std::tuple(cell.kernel, cell.place, work.instructions, work.point->n, cell.point);
-    });
-    std::vector<std::uint32_t> rank(order.size());
+        keys.emplace_back(cell.kernel, cell.place, work.instructions, work.point->n, keys.size());
+    }
+    // They come in long ascending runs, which a merge sort takes best.
+    std::ranges::stable_sort(keys);
+    std::vector<std::uint32_t> rank(keys.size());
     std::vector<WorkCell> sorted;
-    for (const std::uint32_t number : order) {
-        rank[number] = sorted.size();
-        sorted.push_back(index.cells[number]);
+    for (const Key& key : keys) {
+        rank[std::get<4>(key)] = sorted.size();
+        sorted.push_back(index.cells[std::get<4>(key)]);
     }
     index.cells = std::move(sorted);
     for (std::uint32_t& cell : index.cell_of_trial)

@@ -145,6 +145,8 @@ Tolerance jitter_seen(const SeriesList& all) {
     return repeated ? seen : allowed;
 }
 
+bool has_controls(const SeriesList& all) { return std::ranges::count(all, Role::Control, &Series::role) > 0; }
+
 const Observation& largest_small(const Series& series) {
     const Observation* chosen = nullptr;
     for (const Observation& point : series.points)

@@ -59,6 +59,8 @@ Tolerance jitter_allowed(const SeriesList& all);
 // Twice the spread that its repeats really have: a few repeats seldom show all of it.
 Tolerance jitter_seen(const SeriesList& all);
 
+bool has_controls(const SeriesList& all);
+
 // The largest point of a series that still fits in the caches, where weights are taken.
 const Observation& largest_small(const Series& series);
 

@@ -80,8 +80,8 @@ std::string breach(const Expectation& expectation, const Judgement& judgement,
 // Whether every operation ran in each of several precisions and widths, so that the rest can be inferred.
 bool is_thorough(const std::vector<Kind>& tested) {
     const std::vector<Block> blocks = blocks_of(tested, tested);
-    return blocks.size() == 1 && blocks[0].operations.empty() && blocks[0].precisions.empty() &&
-           blocks[0].widths.empty();
+    return hull_of(tested).size() == tested.size() && blocks.size() == 1 && blocks[0].operations.empty() &&
+           blocks[0].precisions.empty() && blocks[0].widths.empty();
 }
 
 std::vector<Rule> rules_of(const Judgement& judgement) {

@@ -163,9 +163,32 @@ std::string kind_text(Kind kind) {
                        kOperationNames[static_cast<int>(kind.operation)].one);
 }
 
+std::vector<Kind> hull_of(const std::vector<Kind>& kinds) {
+    std::set<Operation> operations;
+    std::set<Precision> precisions;
+    std::set<Width> widths;
+    for (const Kind kind : kinds) {
+        operations.insert(kind.operation);
+        precisions.insert(kind.precision);
+        widths.insert(kind.width);
+    }
+    std::vector<Kind> hull;
+    for (const Operation operation : operations)
+        for (const Precision precision : precisions)
+            for (const Width width : widths) hull.push_back({operation, precision, width});
+    return hull;
+}
+
 std::vector<Block> blocks_of(const std::vector<Kind>& kinds, const std::vector<Kind>& tested) {
     std::map<std::pair<Precision, Width>, std::set<Operation>> operations;
-    for (const Kind kind : kinds) operations[{kind.precision, kind.width}].insert(kind.operation);
+    // Kinds that were not tested are taken in where that makes one block of the rest.
+    const std::vector<Kind> hull = hull_of(kinds);
+    const auto stands_out = [&](Kind kind) {
+        return std::ranges::count(hull, kind) != std::ranges::count(kinds, kind);
+    };
+    const bool one_block = !tested.empty() && std::ranges::none_of(tested, stands_out);
+    for (const Kind kind : one_block ? hull : kinds)
+        operations[{kind.precision, kind.width}].insert(kind.operation);
     std::map<std::pair<std::set<Operation>, Precision>, std::vector<Width>> widths;
     for (const auto& [where, what] : operations) widths[{what, where.first}].push_back(where.second);
     std::map<std::pair<std::set<Operation>, std::vector<Width>>, std::vector<Precision>> precisions;

@@ -40,8 +40,10 @@ struct Block {
     std::vector<Width> widths;
 };
 
-// Few blocks that hold just the kinds. A list that would hold all that was tested, and more than one, is
-// empty.
+// Every combination of the kinds' operations, precisions and widths.
+std::vector<Kind> hull_of(const std::vector<Kind>& kinds);
+// Few blocks that, of what was tested, hold just the kinds. A list that would hold all that was tested, and
+// more than one, is empty.
 std::vector<Block> blocks_of(const std::vector<Kind>& kinds, const std::vector<Kind>& tested);
 // "256-bit double instructions", "multiplies". The noun stands for all six operations.
 std::string kinds_text(const std::vector<Kind>& kinds, const std::vector<Kind>& tested,

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "core/analysis/judge.h"
 #include "core/analysis/metrics.h"
 #include "core/model/error.h"
 #include "core/sweep/scan_tasks.h"
@@ -133,7 +134,8 @@ private:
     // A step sees only the steps before it, so that a resumed scan plans just what an uncut one would.
     void step(double from, double to, Planner plan) {
         if (context_.stop) return;
-        const RunIndex index(run_, [&](const Trial& trial) { return stages_.contains(trial.stage); });
+        const RunIndex& index =
+            index_.emplace(run_, [&](const Trial& trial) { return stages_.contains(trial.stage); });
         analysis_ = analyse(index);
         for (Team& team : teams_) {
             const auto place = std::ranges::find_first_of(index.places, team.cpus, {}, &Place::cpu);
@@ -195,16 +197,18 @@ private:
 
     // On the CPU that showed the fault, and on another to compare it with.
     void repeat_alone(Team& team, std::uint32_t core_type) {
-        const auto suspects =
-            judged(core_type, [](const Judgement& each) { return each.faulty() || each.unusual; });
-        if (suspects.empty()) return;
         const Tasks small = probe_tasks() + core_tasks(), checks = check_tasks();
-        for (const Judgement* suspect : suspects) {
-            const Sample* shown = suspect->evidence ? &run_.samples[suspect->evidence->sample] : nullptr;
+        for (const Judgement* suspect :
+             judged(core_type, [](const Judgement& each) { return each.responds(); })) {
+            const auto doubtful =
+                suspect->evidence ? suspect->evidence->sample : widest_jitter(*index_, *suspect);
+            if (!doubtful && !suspect->unusual) continue;
+            const Sample* shown = doubtful ? &run_.samples[*doubtful] : nullptr;
             const int cpu = shown ? run_.trial_of(*shown).cpu : team.next();
             Tasks streams;
             for (const Kind kind : streams_for(*suspect))
                 if (const std::optional<Task> task = stream_task(kind)) streams.push_back(*task);
+            if (!streams.empty()) streams.front().repeats = 3;
             Tasks again;
             for (const Task& task : streams + checks)
                 if (shown && task.kernel->name == run_.point_of(*shown).kernel &&
@@ -234,6 +238,8 @@ private:
     const Context context_;
     std::vector<Team> teams_;
     Run run_;
+    // Of the steps so far; good until the next one measures.
+    std::optional<RunIndex> index_;
     Analysis analysis_;
     std::set<std::string> stages_;
     std::vector<Job> jobs_;

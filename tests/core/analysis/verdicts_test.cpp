@@ -210,6 +210,20 @@ TEST(Verdicts, OtherWorkMakesALeakOrAnUnrelatedEvent) {
     EXPECT_THAT(scanned([](const Occasion&) { return 0; }), Is(Verdict::Silent, Cause::None));
 }
 
+TEST(Verdicts, WithoutControlsOtherWorkIsStillNotTakenForAScaleError) {
+    // Two loads for each multiply-add, some for each row, and those of starting the counter.
+    const auto loads = [](const Occasion& at) {
+        return 70 + kFlops(at) + (at.kernel == "gemm" ? at.n * at.n : at.n);
+    };
+    EXPECT_THAT(swept([&](const Occasion& at) { return kFlops(at) + loads(at) / 4; }),
+                miscounts(Cause::Leak));
+    EXPECT_THAT(swept([&](const Occasion& at) { return 3 * loads(at); }), kUnrelated);
+    EXPECT_THAT(swept([](const Occasion& at) { return 70 + 1.1 * kFlops(at); }), miscounts(Cause::Scale));
+    EXPECT_THAT(ModelRun({{"PAPI_LD_INS", loads}}).sweep()["PAPI_LD_INS"], kUnrelated);
+    ModelRun loops({{"E", [](const Occasion& at) { return 200 + 14 * at.n; }}});
+    EXPECT_THAT(loops.loop("probe", {Add, Double, Width::Scalar})["E"], kUnrelated);
+}
+
 TEST(Verdicts, TheOddCpuOrHostIsNamed) {
     ModelRun cpus({{"E", [](const Occasion& at) { return kFlops(at) * (at.cpu == 1 ? 0.9 : 1); }},
                    {"F", [](const Occasion& at) { return kFlops(at) + 7 * at.cpu; }}});
@@ -255,7 +269,10 @@ TEST(Verdicts, AnOffsetIsFoundAtOneSizeToo) {
 }
 
 TEST(Verdicts, ALibrarysExtraWorkIsNotBlamedOnTheCounter) {
-    ModelRun model({{"E", kFlops}, {"F", intel(Double, Width::Bits256)}, {"G", times(1.02, kFlops)}});
+    ModelRun model({{"E", kFlops},
+                    {"F", intel(Double, Width::Bits256)},
+                    {"G", times(1.02, kFlops)},
+                    {"H", [](const Occasion& at) { return 1.37 * only(Load)(at) / 4 + 2.6 * at.n * at.n; }}});
     model.measure(
         "blas/some", Double, {16, 64, 128},
         [](std::uint64_t n) {
@@ -270,6 +287,7 @@ TEST(Verdicts, ALibrarysExtraWorkIsNotBlamedOnTheCounter) {
     EXPECT_THAT(model["E"], kExact);
     EXPECT_THAT(model["F"], kExact);
     EXPECT_THAT(model["G"], miscounts(Cause::Scale));
+    EXPECT_THAT(model["H"], kUnrelated);
 }
 
 TEST(Verdicts, MaskedLanesAreReportedAndNeverAFault) {
