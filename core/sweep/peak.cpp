@@ -101,7 +101,7 @@ std::vector<const Kernel*> peak_loops(const Plan& plan) {
         if (kernel.name.starts_with("peak/") &&
             (plan.precisions.empty() || std::ranges::count(plan.precisions, kernel.precision) > 0))
             loops.push_back(&kernel);
-    std::ranges::stable_sort(loops, {}, [](const Kernel* k) { return std::pair(k->precision, k->width); });
+    std::ranges::sort(loops, {}, [](const Kernel* k) { return std::tuple(k->precision, k->width, k); });
     return loops;
 }
 

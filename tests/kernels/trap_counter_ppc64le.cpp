@@ -68,7 +68,9 @@ bool can_count_by_traps(const Kernel&) { return true; }
 
 // A kernel with a formula is one function that calls nothing. A word of zeros ends it: its traceback table.
 Work count_by_traps(Call call) {
-    auto* const begin = reinterpret_cast<std::uint32_t*>(call.function);
+    auto* begin = reinterpret_cast<std::uint32_t*>(call.function);
+    // Of two kernels with the same code, the compiler makes one set r2 and branch to the other.
+    if (begin[2] >> 26 == 18 && begin[3] == 0) begin += 2 + (static_cast<std::int32_t>(begin[2] << 6) >> 8);
     auto* end = begin;
     while (*end != 0) ++end;
     const auto page = reinterpret_cast<std::uintptr_t>(begin) & -static_cast<std::uintptr_t>(getpagesize());
