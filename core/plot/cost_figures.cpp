@@ -64,6 +64,8 @@ Figure executed_figure(const Run& run, std::uint32_t event) {
     std::vector<std::string> names;
     std::map<std::size_t, std::pair<Dots, Dots>> lines;
     std::set<double> sizes;
+    const bool nominal =
+        std::ranges::any_of(run.points, [](const Point& point) { return point.foreign && point.expected; });
     for (const std::uint32_t index : run.samples_of(event)) {
         const Point& point = run.point_of(run.samples[index]);
         const auto count = run.count(run.samples[index]);
@@ -74,12 +76,14 @@ Figure executed_figure(const Run& run, std::uint32_t event) {
         const double n = double(point.n), executed = double(point.executed->flops());
         sizes.insert(n);
         if (point.expected) extra.push_back({n, executed / double(point.expected->flops())});
+        if (!nominal) extra.push_back({n, executed});
         counted.push_back({n, double(*count) / executed});
     }
     Figure figure{"Nominal, executed, and counted by " + run.events[event].name, origin_of(run, {&event, 1}),
                   size_axis("Size n", sizes)};
     figure.panels = {{{"Executed / nominal"}, {}, true, "There is no nominal count to divide by."},
                      {{"Counted / executed"}, {}, true, "No FLOPs were both traced and counted."}};
+    if (!nominal) figure.panels[0] = {{"Executed FLOPs", figure.x.log}, {}, false, "Nothing was traced."};
     for (auto& [style, dots] : lines) {
         figure.panels[0].series.push_back(
             {names[style], Look::Joined, int(style), ordered_dots(std::move(dots.first))});
@@ -87,8 +91,8 @@ Figure executed_figure(const Run& run, std::uint32_t event) {
             {names[style], Look::Marks, int(style), ordered_dots(std::move(dots.second))});
     }
     figure.notes.emplace_back(
-        "Above: the code's own extra work, as the tracer saw it. Below: the event. A library "
-        "is counted on one thread.");
+        "Counts are judged against what the tracer saw executed, never against the nominal work. Only one "
+        "thread is counted.");
     return figure;
 }
 

@@ -14,6 +14,7 @@ Figure cost_figure(const Run& run, const std::vector<FunctionCost>& costs, const
 // Those that were measured on a library or on the user's kernel.
 std::vector<std::uint32_t> events_on_foreign_code(const Run& run);
 // Executed over nominal FLOPs, which is the code's doing, above counted over executed, which is the event's.
+// Where no code says what it should do, the executed FLOPs themselves are above.
 Figure executed_figure(const Run& run, std::uint32_t event);
 
 }  // namespace floplab

@@ -29,7 +29,7 @@ std::string tick_label(double value, double step) {
         return fmt::format("{:.4g}{}", value / std::pow(1e3, thousands), " kMGTPE"[thousands]);
     }
     if (step >= 1) return precise_text(std::round(value));
-    if (value < 1e-4) return fmt::format("{:.3g}", value);
+    if (value < 1e-4) return fmt::format("{:.{}g}", value, int(std::log10(value / step)) + 2);
     return fmt::format("{:.{}f}", value, int(std::ceil(-std::log10(step) - 1e-9)));
 }
 

@@ -46,7 +46,6 @@ void ExecutedPage::refresh() {
     set_figure(event ? executed_figure(run(), *event) : Figure());
     const Prediction predict = analysis() ? prediction(run(), *analysis()) : Prediction();
     table_->set_table(with_rows_first(executed_table(run(), predict), "event", name));
-    set_headline(event ? "Counts are judged against what was executed, never against the nominal work." : "");
 }
 
 }  // namespace floplab

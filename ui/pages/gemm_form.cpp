@@ -79,14 +79,9 @@ GemmForm::GemmForm(QWidget* parent)
 }
 
 void GemmForm::set_backends(const BackendList& list) {
-    QStringList unticked;
-    for (int i = backends_->count() - 1; i >= 0; --i) {
-        const QListWidgetItem* item = backends_->item(i);
-        if (item->data(kAddedRole).toBool()) continue;
-        if (item->flags() & Qt::ItemIsEnabled && item->checkState() == Qt::Unchecked)
-            unticked << item->text();
-        delete item;
-    }
+    const std::vector<std::string> ticked = named_backends().value_or(std::vector<std::string>());
+    for (int i = backends_->count() - 1; i >= 0; --i)
+        if (!backends_->item(i)->data(kAddedRole).toBool()) delete backends_->item(i);
     int usable = 0;
     for (const Backend& backend : list.backends) {
         const QString name = qt_text(backend.name);
@@ -95,10 +90,12 @@ void GemmForm::set_backends(const BackendList& list) {
         item->setData(kNameRole, name);
         item->setToolTip(
             plain_tooltip(qt_text(found ? backend.version + "\n" + backend.path : backend.unavailable)));
-        item->setCheckState(found && !unticked.contains(name) ? Qt::Checked : Qt::Unchecked);
+
         if (!found) item->setFlags(Qt::NoItemFlags);
         backends_->insertItem(found ? usable++ : backends_->count(), item);
     }
+    tick(ticked);
+
     ChoiceList devices{{"Automatic", QString()}};
     for (const Device& device : list.devices)
         devices.emplace_back(qt_text(device.id + " " + device.name), qt_text(device.id));
@@ -117,21 +114,57 @@ void GemmForm::add_library(const QString& path) {
     backends_->insertItem(0, item);
 }
 
-Plan GemmForm::plan() const {
-    Plan plan{.kind = PlanKind::Gemm};
-    // What is left as it was is left unnamed, so that a back end that lacks it is no failure.
-    bool by_default = true;
+// None means every one that is installed.
+void GemmForm::tick(const std::vector<std::string>& backends) {
+    for (const std::string& backend : backends)
+        if (backend.find('/') != std::string::npos) add_library(qt_text(backend));
+    awaited_ = backends;
+    bool listed = false;
+    for (int i = 0; i < backends_->count(); ++i) {
+        QListWidgetItem* item = backends_->item(i);
+        const std::string name = item->data(kNameRole).toString().toStdString();
+        const bool wanted =
+            std::erase(awaited_, name) > 0 || (backends.empty() && !item->data(kAddedRole).toBool());
+        item->setCheckState(wanted && item->flags() & Qt::ItemIsEnabled ? Qt::Checked : Qt::Unchecked);
+        listed |= !item->data(kAddedRole).toBool();
+    }
+    if (listed) awaited_.clear();
+}
+
+// What is left as it was is left unnamed, so that a back end that lacks something is no failure.
+std::optional<std::vector<std::string>> GemmForm::named_backends() const {
+    std::vector<std::string> names = awaited_;
+    bool by_default = names.empty();
     for (int i = 0; i < backends_->count(); ++i) {
         const QListWidgetItem* item = backends_->item(i);
         const bool ticked = item->checkState() == Qt::Checked;
-        if (ticked) plan.gemm.backends.push_back(item->data(kNameRole).toString().toStdString());
+        if (ticked) names.push_back(item->data(kNameRole).toString().toStdString());
         if (item->flags() & Qt::ItemIsEnabled) by_default &= ticked != item->data(kAddedRole).toBool();
     }
-    if (by_default)
-        plan.gemm.backends.clear();
-    else if (plan.gemm.backends.empty())
-        throw Error("Tick at least one back end.");
+    return by_default ? std::nullopt : std::optional(names);
+}
 
+void GemmForm::set_plan(const Plan& plan) {
+    tick(plan.gemm.backends);
+    for (std::size_t i = 0; i < kPrecisions.size(); ++i)
+        precisions_[i]->setChecked(plan.precisions.empty() ||
+                                   std::ranges::count(plan.precisions, kPrecisions[i]) > 0);
+    sizes_->setText(qt_text(sizes_text(plan.sizes)));
+    api_->setCurrentIndex(std::max(0, api_->findData(qt_text(plan.gemm.api))));
+    const QString device = qt_text(plan.gemm.device);
+    if (!device.isEmpty() && device_->findData(device) < 0) device_->addItem(device, device);
+    device_->setCurrentIndex(std::max(0, device_->findData(device)));
+    threads_->setValue(plan.gemm.threads);
+    iterations_->setValue(plan.gemm.iterations);
+    tf32_->setChecked(plan.gemm.tf32);
+}
+
+Plan GemmForm::plan() const {
+    Plan plan{.kind = PlanKind::Gemm};
+    if (const auto names = named_backends()) {
+        if (names->empty()) throw Error("Tick at least one back end.");
+        plan.gemm.backends = *names;
+    }
     for (std::size_t i = 0; i < kPrecisions.size(); ++i)
         if (precisions_[i]->isChecked()) plan.precisions.push_back(kPrecisions[i]);
     if (plan.precisions.empty()) throw Error("Tick at least one precision.");

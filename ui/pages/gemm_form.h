@@ -18,13 +18,19 @@ class GemmForm : public QWidget {
 public:
     explicit GemmForm(QWidget* parent = nullptr);
 
-    // What the user has unticked or added stays so.
+    // What the user has ticked or added stays so.
     void set_backends(const BackendList& list);
-    void add_library(const QString& path);
+
     // Throws Error, with what to correct.
     Plan plan() const;
+    void set_plan(const Plan& plan);
 
 private:
+    void add_library(const QString& path);
+    std::optional<std::vector<std::string>> named_backends() const;
+    void tick(const std::vector<std::string>& backends);
+
+    std::vector<std::string> awaited_;  // to be ticked once the back ends are known
     QListWidget* backends_;
     std::vector<QCheckBox*> precisions_;
     QLineEdit* sizes_;

@@ -4,9 +4,11 @@
 #include <QGuiApplication>
 #include <QLayout>
 #include <QPushButton>
+#include <QSettings>
 #include <QTabWidget>
 
 #include "core/analysis/gemm_table.h"
+#include "core/io/record_json.h"
 #include "core/model/error.h"
 #include "core/plot/rate_figures.h"
 #include "ui/charts/choice_box.h"
@@ -16,6 +18,11 @@
 #include "ui/widgets/table_panel.h"
 
 namespace floplab {
+namespace {
+
+constexpr char kPlanKey[] = "plan/gemm";
+
+}  // namespace
 
 GemmPage::GemmPage(QWidget* parent)
     : RunPage("GEMM rates", parent),
@@ -62,6 +69,25 @@ void GemmPage::forget_backends() {
 }
 
 std::optional<Plan> GemmPage::plan() const { return form_->plan(); }
+
+void GemmPage::set_plan(const Plan& plan) { form_->set_plan(plan); }
+
+void GemmPage::remember(QSettings& settings) const {
+    try {
+        settings.setValue(kPlanKey, qt_text(encode(Header{.plan = form_->plan()})));
+    } catch (const Error&) {
+        // A form with a mistake is not worth more than the plan that was remembered before.
+    }
+}
+
+void GemmPage::restore(const QSettings& settings) {
+    try {
+        const Record record = decode_record(settings.value(kPlanKey).toString().toStdString());
+        if (const auto* header = std::get_if<Header>(&record)) set_plan(header->plan);
+    } catch (const Error&) {
+        // Nothing usable was remembered, so the defaults stay.
+    }
+}
 
 std::optional<Plan> GemmPage::checked_plan() {
     try {

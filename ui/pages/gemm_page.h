@@ -4,6 +4,7 @@
 #include "ui/pages/page.h"
 
 class QComboBox;
+class QSettings;
 
 namespace floplab {
 
@@ -18,6 +19,10 @@ public:
 
     std::optional<Plan> plan() const override;
     bool has_results(const Run& run) const override { return !run.gemms.empty(); }
+    // Fills in the options. It loads and starts nothing.
+    void set_plan(const Plan& plan);
+    void remember(QSettings& settings) const;
+    void restore(const QSettings& settings);
     void set_backends(const BackendList& list);
     // Another machine is to be measured: its back ends are asked for when the page is next seen.
     void forget_backends();

@@ -43,6 +43,7 @@ Page::Page(const QString& name, QWidget* parent)
     stack->addWidget(view_, 1);
     splitter->addWidget(upper);
     splitter->addWidget(tables_);
+    splitter->setObjectName(name);  // the window remembers the splitters that have a name
     splitter->setChildrenCollapsible(false);
     splitter->setSizes({6400, 3600});
     tables_->setTabBarAutoHide(true);

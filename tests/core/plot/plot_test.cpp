@@ -54,6 +54,8 @@ TEST(Scale, TicksAreRoundAndZeroHasItsOwnPlaceOnALogAxis) {
                 ElementsAre("0", "10", "20", "30", "40", "50"));
     const Scale log({0, 250'000, 2}, true, 200, 0);
     EXPECT_THAT(each(log.ticks(20, false), &Tick::label), ElementsAre("0", "10", "100", "1k", "10k", "100k"));
+    EXPECT_THAT(each(Scale({1e-6, 1.002e-6}, false, 0, 100).ticks(40, false), &Tick::label),
+                ElementsAre("1e-06", "1.001e-06", "1.002e-06"));
     EXPECT_EQ(log.pixel(0), 200);
     EXPECT_LT(log.pixel(2), 190);
 }

@@ -8,6 +8,7 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPushButton>
+#include <QSettings>
 #include <thread>
 
 #include "core/analysis/analysis.h"
@@ -208,6 +209,25 @@ TEST_F(Charts, TheGemmPageAsksForBackendsWhenSeenAndEmitsOnlyAGoodPlan) {
     run.add(gemm_at("blis", 30));
     page.show_run(std::make_shared<const floplab::Run>(run));
     EXPECT_EQ(page.figures().at(0).panels.at(0).series.at(0).name, "blis, 1 thread");
+}
+
+TEST_F(Charts, TheGemmPageRemembersItsPlanUntilItsBackendsAreListed) {
+    const Scratch scratch;
+    QSettings settings(QString::fromStdString(scratch / "settings.ini"), QSettings::IniFormat);
+    const Plan plan{.kind = PlanKind::Gemm,
+                    .precisions = {kDouble},
+                    .sizes = {8, 64},
+                    .gemm = {{"/opt/libblas.so", "blis"}, "fortran", "0:1", 2, 5, true}};
+    GemmPage earlier, later;
+    earlier.restore(settings);
+    EXPECT_EQ(earlier.plan(), Plan{.kind = PlanKind::Gemm});
+    earlier.set_plan(plan);
+    earlier.remember(settings);
+    later.restore(settings);
+    later.set_backends({{{"openblas"}, {"blis"}}, {{"0:0"}, {"0:1"}}});
+    Plan restored = later.plan().value();
+    std::ranges::sort(restored.gemm.backends);
+    EXPECT_EQ(restored, plan);
 }
 
 TEST_F(Charts, TheComparePageLoadsOneRunOfEachSideOfAFleet) {
