@@ -67,7 +67,7 @@ void Commands::add_file_menu(QMainWindow& window) {
     recent = file->addMenu("Open &recent");
     QMenu* example_menu = file->addMenu("Open e&xample");
     for (const QFileInfo& example : QDir(":/examples").entryInfoList(QDir::Files, QDir::Name)) {
-        examples << add(example_menu, example.completeBaseName() + " (emulated)", {},
+        examples << add(example_menu, example.completeBaseName().replace('-', ' '), {},
                         "A scan of an emulated PMU, not of hardware.");
         examples.last()->setData(example.filePath());
     }

@@ -249,7 +249,13 @@ void Workbench::load_made(const Document& document, const Producer& produce,
 void Workbench::show(const QString& path) {
     if (refused_while_measuring()) return;
     const Document document = find(path) ? *find(path) : Document{QFileInfo(path).fileName(), path};
-    load(document, [path](const Sink& sink) { read_records(path.toStdString(), sink); }, failure());
+    const auto unlist = [this, path](const std::exception_ptr& error) {
+        std::erase_if(documents_, [&](const Document& each) {
+            return each.path == path && path != current_ && !each.unsaved;
+        });
+        failure()(error);
+    };
+    load(document, [path](const Sink& sink) { read_records(path.toStdString(), sink); }, unlist);
 }
 
 void Workbench::open(const QStringList& paths, const ImportOptions& options) {
@@ -284,7 +290,7 @@ void Workbench::open(const QStringList& paths, const ImportOptions& options) {
 
 void Workbench::open_example(const QString& resource) {
     if (refused_while_measuring()) return;
-    const QString title = "Example: " + QFileInfo(resource).completeBaseName() + " (emulated)";
+    const QString title = "Example: " + QFileInfo(resource).completeBaseName().replace('-', ' ');
     const auto open = std::ranges::find(documents_, title, &Document::title);
     if (open != documents_.end()) return show(open->path);
     const QString path = journal_.new_copy();

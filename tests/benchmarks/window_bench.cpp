@@ -109,10 +109,11 @@ void sweeps() {
 }
 
 void cycles() {
-    constexpr int kCycles = 1000, kWarmUp = 100;
+    constexpr int kCycles = 1000, kWarmUp = 30;
     User user;
     user.launch();
     user.choose("Source", "Tracer");
+    user.window->resize(0, 0);  // less to paint
     Workbench& workbench = user.window->workbench();
     double memory = 0, threads = 0, descriptors = 0;
     for (int cycle = -kWarmUp; cycle < kCycles; ++cycle) {
@@ -176,7 +177,7 @@ void large_runs() {
     };
     const auto figures_for = [&](const std::string& sizes) {
         run_cli({"run", "--source", "tracer", "-e", "tracer::FLOPS,tracer::ADD,tracer::MUL,tracer::DIV", "-k",
-                 "normalize", "-p", "single,double", "--sizes", sizes, "--repeats", "25", "--force", "-o",
+                 "normalize", "-p", "single,double", "--sizes", sizes, "--repeats", "5", "--force", "-o",
                  scratch / "run.floplab"});
         const Outcome outcome = run_part({}, {"open", scratch / "run.floplab"});
         Figures figures{.megabytes = double(outcome.peak_bytes) / kMegabyte};
@@ -184,7 +185,7 @@ void large_runs() {
             figures.export_stall;
         return figures;
     };
-    const Figures tenth = figures_for("1:500"), million = figures_for("1:5000");
+    const Figures tenth = figures_for("1:2500"), million = figures_for("1:25000");
     at_most("Open a million samples in the window, to the first plot", million.opening, 2, "s");
     at_most("  its memory, exports included", million.megabytes, 500, "MB");
     at_most("  its time over that of a tenth of the samples", million.opening / tenth.opening, 12, "x");

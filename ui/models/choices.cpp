@@ -13,8 +13,8 @@ namespace {
 
 std::string family_title(const std::string& family) {
     static const std::map<std::string, std::string> titles{
-        {"chain", "Chains"},       {"probe", "Probes"},        {"stream", "Streams"}, {"control", "Controls"},
-        {"math", "Function cost"}, {"blas", "BLAS libraries"}, {"peak", "Peak loops"}};
+        {"chain", "Chains"},       {"probe", "Probes"}, {"stream", "Streams"}, {"control", "Controls"},
+        {"math", "Function cost"}, {"blas", "BLAS"},    {"peak", "Peak loops"}};
     const auto title = titles.find(family);
     return title == titles.end() ? family : title->second;
 }

@@ -224,6 +224,7 @@ void CountersPage::pick_by_default() {
     picked_.clear();
     if (order_.empty()) return;
     picked_ = {order_[0]};
+    if (verdicts_->selected_rows() == std::vector<std::size_t>{0}) return;  // the user may be scrolling
     filling_ = true;
     verdicts_->select_row(0);
     filling_ = false;
@@ -237,6 +238,10 @@ void CountersPage::pick(const TablePanel& table) {
     for (const std::size_t row : rows) picked_.push_back(order_[row]);
     plotted_.clear();
     show_picked();
+    // The heat map's rows are the first of the verdicts'.
+    filling_ = true;
+    if (rows.size() == 1) (&table == verdicts_ ? weights_ : verdicts_)->select_row(rows[0]);
+    filling_ = false;
 }
 
 void CountersPage::show_picked() {

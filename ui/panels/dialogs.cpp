@@ -39,6 +39,7 @@ public:
         check();
         connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
         connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+        resize(minimumWidth(), heightForWidth(minimumWidth()));
         return exec() == Accepted;
     }
 
@@ -77,7 +78,7 @@ std::optional<Machine> ask_machine(QWidget* parent, const Machine& last) {
 
 std::optional<ImportOptions> ask_import_options(QWidget* parent, const ImportIncomplete& missing) {
     Form form(parent, "What was measured?",
-              "The table has sizes and counts, but does not say all that they are of.");
+              "The table has sizes and counts. To judge them, FlopLab also needs to know:");
     QLineEdit* event = line_edit("Event", "such as PAPI_DP_OPS");
     QLineEdit* kernel = kernel_edit();
     auto* precision = new QComboBox;

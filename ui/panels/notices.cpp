@@ -65,7 +65,8 @@ void Notices::judge_machine() {
     if (!missing) return machine_->hide();
     const bool traces = survey->source == "tracer";
     const std::string instead =
-        traces ? " Run uses the tracer, which counts the instructions that really ran." : "";
+        traces ? " Run uses the tracer, which counts the instructions that really ran. For hardware counts:"
+               : "";
     machine_->tell(traces ? Tone::Warning : Tone::Info,
                    qt_text(missing->detail + instead + ' ' + missing->fix),
                    {{"Check-up", [this] { Q_EMIT checkup_requested(); }}});

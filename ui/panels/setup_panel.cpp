@@ -52,7 +52,8 @@ SetupPanel::SetupPanel()
                       "Such as 0,2,4-7. By default a sweep takes one CPU and a scan every core.")),
       library_(line_edit("Your kernel", "a shared library",
                          "A library that exports: extern \"C\" void floplab_run(size_t n)\n"
-                         "It is measured as the kernel “user”, in a process of its own.")) {
+                         "It is measured as the kernel “user”, in a process of its own. For another machine, "
+                         "type its path there.")) {
     source_->setAccessibleName("Source");
     source_->setToolTip(
         plain_tooltip("Where counts come from.\nPAPI: hardware counters, by name.\n"
@@ -232,7 +233,10 @@ void SetupPanel::remember(QSettings& settings) const {
     settings.setValue("plan/source", source() == survey_.source ? QString() : qt_text(source()));
     keep("plan/events", events_->ticked());
     keep("plan/kernels", kernels_->ticked());
-    keep("plan/typed", typed_events_);
+    std::vector<std::string> typed = events_->ticked();
+    std::erase_if(typed,
+                  [&](const std::string& name) { return std::ranges::count(typed_events_, name) == 0; });
+    keep("plan/typed", typed);
     for (const QCheckBox* box : precisions_) settings.setValue("plan/" + box->text(), box->isChecked());
     settings.setValue("plan/sizes", sizes_->text());
     settings.setValue("plan/repeats", repeats_->value());

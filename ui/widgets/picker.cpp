@@ -90,7 +90,7 @@ void Picker::focus_search() {
 
 void Picker::filter() {
     model_.set_filter(search_->text(), ticked_only_->isChecked());
-    if (search_->text().trimmed().isEmpty())
+    if (search_->text().trimmed().isEmpty() && model_.rowCount() > 1)
         open_ticked_groups({});
     else
         tree_->expandAll();

@@ -95,7 +95,7 @@ void TablePanel::keeping_place(const std::function<void()>& change) {
         const auto keys = row_keys(table());
         for (const std::size_t row : rows) selected.insert(keys[row]);
     }
-    const int scrolled = view_->verticalScrollBar()->value();
+    const QPoint scrolled(view_->horizontalScrollBar()->value(), view_->verticalScrollBar()->value());
     changing_ = true;
     change();
     if (!selected.empty()) {
@@ -112,7 +112,8 @@ void TablePanel::keeping_place(const std::function<void()>& change) {
             view_->selectionModel()->setCurrentIndex(selection[0].topLeft(), QItemSelectionModel::NoUpdate);
         view_->selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
     }
-    view_->verticalScrollBar()->setValue(scrolled);
+    view_->horizontalScrollBar()->setValue(scrolled.x());
+    view_->verticalScrollBar()->setValue(scrolled.y());
     changing_ = false;
 
     const std::size_t all = table().rows.size(), shown = std::size_t(model_.rowCount());
@@ -130,6 +131,7 @@ std::vector<std::size_t> TablePanel::selected_rows() const {
 }
 
 void TablePanel::select_row(std::size_t row) {
+    if (row >= table().rows.size()) return view_->clearSelection();
     for (int shown = 0; shown < model_.rowCount(); ++shown)
         if (model_.table_row(shown) == row)
             view_->selectionModel()->setCurrentIndex(
