@@ -92,16 +92,18 @@ struct Builder {
     std::string expected_name;
     Figure& figure;
 
-    void against_size() {
+    void against_size(std::size_t kernels) {
         std::vector<Chosen> groups;
         for (const Track* track : tracks) {
             const auto group =
                 std::ranges::find_if(groups, [&](auto& known) { return coincide(*known[0], *track); });
             (group == groups.end() ? groups.emplace_back() : *group).push_back(track);
         }
-        // The clearest styles go to the series that the event responds to.
-        std::ranges::stable_partition(
-            groups, [](const Chosen& group) { return group[0]->parts[Track::kRaw]->back().y > 0; });
+        // A kernel keeps its style from event to event. But where its precisions differ, the clearest styles
+        // go to those that the event responds to.
+        if (groups.size() > kernels)
+            std::ranges::stable_partition(
+                groups, [](const Chosen& group) { return group[0]->parts[Track::kRaw]->back().y > 0; });
         // What all series have in common is said once, which keeps the legend to one line.
         const bool alike =
             !groups.empty() && groups[0].size() > 1 && std::ranges::all_of(groups, [&](const Chosen& group) {
@@ -288,7 +290,7 @@ CountFigure count_figure(std::span<const Track> tracks, const Picks& picks) {
     if (many)
         builder.side_by_side(kernels);
     else
-        builder.against_size();
+        builder.against_size(kernels.size());
     builder.add_remarks();
     figure.panels[0].y.log = picks.log_y.value_or(builder.counts_span_decades());
     if (figure.flagged) figure.flag = "Evidence: " + place_text(*picks.flagged);
