@@ -11,6 +11,7 @@
 #include <QToolButton>
 
 #include "core/io/export.h"
+#include "ui/charts/choice_box.h"
 #include "ui/theme.h"
 #include "ui/widgets/parts.h"
 
@@ -37,15 +38,6 @@ QToolBar* tool_bar(QMainWindow& window, Qt::ToolBarArea area, const QString& nam
     bar->setToolButtonStyle(style);
     window.addToolBar(area, bar);
     return bar;
-}
-
-QComboBox* list_box(const QString& name, const QString& tooltip, int letters) {
-    auto* box = new QComboBox;
-    box->setAccessibleName(name);
-    box->setToolTip(tooltip);
-    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    box->setMinimumContentsLength(letters);
-    return box;
 }
 
 }  // namespace
@@ -109,7 +101,8 @@ void Commands::add_measure_menu(QMainWindow& window) {
     check_spec =
         add(menu, "Check against a s&pec…", {}, "Set the run against what each event ought to count.");
     menu->addSeparator();
-    reuse_plan = add(menu, "Use this run's s&ettings", {}, "Tick the events and kernels of the run on show.");
+    reuse_plan = add(menu, "Use this run's s&ettings", {},
+                     "Set up what the run on show measured, to measure it again.");
     copy_command = add(menu, "&Copy as command line", "Ctrl+Shift+C",
                        "Copy the floplab-cli command that does what Run would.");
     copy_run_command = add(menu, "Copy this run's command &line", {},
@@ -134,9 +127,9 @@ void Commands::add_view_and_help_menus(QMainWindow& window) {
 }
 
 void Commands::add_tool_bars(QMainWindow& window, QComboBox* source) {
-    machines = list_box("Machine", "Where to measure: here, or on another machine through ssh.", 12);
-    runs = list_box("Open runs", "The runs that are open. Measuring again adds one, and never replaces one.",
-                    22);
+    machines = choice_box("Machine", "Where to measure: here, or on another machine through ssh.", 12);
+    runs = choice_box("Open runs",
+                      "The runs that are open. Measuring again adds one, and never replaces one.", 22);
     runs->setPlaceholderText("No run yet");
 
     QToolBar* bar = tool_bar(window, Qt::TopToolBarArea, "Tools", Qt::ToolButtonTextBesideIcon);

@@ -15,10 +15,10 @@ public:
 
     // Does nothing if the same runs were open at the last call, so that a choice of files stays on show.
     void compare_open_runs();
-    // A single file is compared with the run on show.
-    void compare_files(const QStringList& paths);
 
 private:
+    // A single file is compared with the run on show.
+    void compare_files(const QStringList& paths);
     void compare(const std::vector<Document>& runs);
     void load_wanted();
 

@@ -14,6 +14,7 @@
 
 #include "core/model/text.h"
 #include "ui/page_stack.h"
+#include "ui/pages/gemm_page.h"
 #include "ui/panels/counters_page.h"
 #include "ui/panels/details_panel.h"
 #include "ui/panels/dialogs.h"
@@ -49,7 +50,9 @@ MainWindow::MainWindow()
     wire_exports();
     connect(&workbench_, &Workbench::state_changed, this, &MainWindow::show_state);
     preferences_.restore_layout();
-    setup_->restore(QSettings());
+    const QSettings settings;
+    setup_->restore(settings);
+    pages_->gemm().restore(settings);
     workbench_.connect_to({});
     notices_->offer_recovered(workbench_.recover());
 }
@@ -88,12 +91,14 @@ void MainWindow::lay_out() {
         pages_->go_to(Home::Counters);
         pages_->counters().show_samples();
     });
-    for (const auto& [action, focus] : {std::pair(commands_.search_events, &SetupPanel::focus_events),
-                                        {commands_.search_kernels, &SetupPanel::focus_kernels}})
-        connect(action, &QAction::triggered, this, [this, focus = focus] {
+    const auto search_with = [this](QAction* action, void (SetupPanel::*focus)()) {
+        connect(action, &QAction::triggered, this, [this, focus] {
             if (setup_->isHidden()) pages_->go_to(Home::Counters);
             (setup_->*focus)();
         });
+    };
+    search_with(commands_.search_events, &SetupPanel::focus_events);
+    search_with(commands_.search_kernels, &SetupPanel::focus_kernels);
     connect(commands_.about, &QAction::triggered, this, [this] {
         notices_->tell(
             Tone::Info,
@@ -155,7 +160,11 @@ void MainWindow::wire_measuring() {
         pages_->go_to(Home::RealCode);
         when_ready([this] { start([this] { return setup_->sweep_plan(); }); });
     });
-    on(commands_.reuse_plan, [this] { setup_->set_plan(workbench_.snapshot().run->plan); });
+    on(commands_.reuse_plan, [this] {
+        const Plan& plan = workbench_.snapshot().run->plan;
+        plan.kind == PlanKind::Gemm ? pages_->gemm().set_plan(plan) : setup_->set_plan(plan);
+        pages_->go_to(home_of(plan));
+    });
     on(commands_.copy_command, [this] { copy_command_line([this] { return plan_on_show(); }); });
     on(commands_.copy_run_command,
        [this] { copy_command_line([this] { return workbench_.snapshot().run->plan; }); });
@@ -214,7 +223,8 @@ void MainWindow::show_state() {
     commands_.stop->setEnabled(workbench_.busy() ||
                                (workbench_.surveying() && !workbench_.machine().ssh.empty()));
     commands_.resume->setEnabled(free && run && can_resume(*run));
-    commands_.reuse_plan->setEnabled(run && run->plan.kind == PlanKind::Sweep);
+    commands_.reuse_plan->setEnabled(run &&
+                                     (run->plan.kind == PlanKind::Sweep || run->plan.kind == PlanKind::Gemm));
     commands_.copy_run_command->setEnabled(run && run->plan.kind < PlanKind::Import);
     commands_.machines->setEnabled(free);
 
@@ -328,6 +338,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     if (fate == Fate::Save || fate == Fate::Cancel) return event->ignore();
     QSettings settings;
     setup_->remember(settings);
+    pages_->gemm().remember(settings);
     preferences_.remember_layout();
     waiting_ = nullptr;
     hide();

@@ -19,15 +19,15 @@ namespace floplab {
 PageStack::PageStack(Workbench& workbench, Commands& commands)
     : workbench_(workbench),
       commands_(commands),
-      counters_(new CountersPage(workbench.background(), welcome())) {
-    auto* gemm = new GemmPage;
+      counters_(new CountersPage(workbench.background(), welcome())),
+      gemm_(new GemmPage) {
     auto* real_code = new ExecutedPage;
     auto* compare = new ComparePage;
     auto* checkup = new CheckupPage;
     run_pages_ = {{Home::Functions, new CostPage},
                   {Home::RealCode, real_code},
                   {Home::Peak, new PeakPage},
-                  {Home::Gemm, gemm}};
+                  {Home::Gemm, gemm_}};
     comparer_ = std::make_unique<Comparer>(workbench, *compare);
 
     // In the order of Home.
@@ -37,7 +37,7 @@ PageStack::PageStack(Workbench& workbench, Commands& commands)
     add(run_pages_[Home::RealCode], "Real code", "code",
         "A BLAS or your own function: nominal, executed and counted FLOPs.");
     add(run_pages_[Home::Peak], "Peak", "peak", "The CPU's peak GFLOP/s for each precision and width.");
-    add(gemm, "GEMM", "gemm", "Which BLAS library or GPU is the fastest, and whether it is right.");
+    add(gemm_, "GEMM", "gemm", "Which BLAS library or GPU is the fastest, and whether it is right.");
     add(compare, "Compare", "compare", "Runs side by side: before and after a fix, two steppings, a fleet.");
     add(checkup, "Check-up", "checkup", "What the machine lacks for counting, and the fix.");
     go_to(Home::Counters);
@@ -47,16 +47,16 @@ PageStack::PageStack(Workbench& workbench, Commands& commands)
         find_run_for(page());
     });
     connect(real_code, &ExecutedPage::library_requested, commands.user_kernel, &QAction::trigger);
-    connect(gemm, &GemmPage::backends_requested, &workbench, &Workbench::list_backends);
-    connect(&workbench, &Workbench::backends_listed, gemm, &GemmPage::set_backends);
+    connect(gemm_, &GemmPage::backends_requested, &workbench, &Workbench::list_backends);
+    connect(&workbench, &Workbench::backends_listed, gemm_, &GemmPage::set_backends);
     connect(checkup, &CheckupPage::check_requested, this,
             [this] { workbench_.connect_to(workbench_.machine()); });
     const auto show_machines = [this, checkup] {
         checkup->show_machines(workbench_.survey() ? &*workbench_.survey() : nullptr,
                                workbench_.snapshot().run.get());
     };
-    connect(&workbench, &Workbench::surveyed, this, [this, gemm, show_machines] {
-        if (!workbench_.survey()) gemm->forget_backends();
+    connect(&workbench, &Workbench::surveyed, this, [this, show_machines] {
+        if (!workbench_.survey()) gemm_->forget_backends();
         show_machines();
     });
     connect(&workbench, &Workbench::run_replaced, this, [this, show_machines] {

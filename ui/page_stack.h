@@ -12,7 +12,7 @@ namespace floplab {
 
 class Comparer;
 class CountersPage;
-class Page;
+class GemmPage;
 class RunPage;
 
 // The pages of the window, one on show at a time. It keeps each up to date with the workbench.
@@ -26,7 +26,7 @@ public:
     void go_to(Home page);
     Home page() const { return Home(currentIndex()); }
     CountersPage& counters() const { return *counters_; }
-    Comparer& comparer() const { return *comparer_; }
+    GemmPage& gemm() const { return *gemm_; }
     // Those of the page on show.
     std::vector<Figure> figures() const;
     // None if the page runs the sweep that is set up beside it. Throws Error for a mistake in its form.
@@ -46,6 +46,7 @@ private:
     Workbench& workbench_;
     Commands& commands_;
     CountersPage* counters_;
+    GemmPage* gemm_;
     std::map<Home, RunPage*> run_pages_;
     std::unique_ptr<Comparer> comparer_;
 };

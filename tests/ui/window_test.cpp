@@ -257,6 +257,24 @@ TEST_F(Window, RemembersThePlanAndTheThemeAndCopiesTheCommand) {
     EXPECT_FALSE(is_dark());
 }
 
+TEST_F(Window, AnOpenedRunsSettingsCanBeTakenOverAndOneWhoseFileIsGoneLeavesTheList) {
+    sweep("3,5");
+    const QString saved = save_as("first.floplab");
+    sweep("7");
+    choose("Open runs", "first");
+    settle();
+    press("Use this run's settings");
+    EXPECT_EQ(parse_sizes(find<QLineEdit>("Sizes").text().toStdString()), (std::vector<std::uint64_t>{3, 5}));
+
+    choose("Open runs", "Sweep");
+    settle();
+    QFile::remove(saved);
+    choose("Open runs", "first");
+    settle();
+    EXPECT_THAT(banner(), HasSubstr("first.floplab"));
+    EXPECT_EQ(find<QComboBox>("Open runs").count(), 1);
+}
+
 TEST_F(Window, WithoutAPmuFindExplainsAndOffersAnEmulatedExample) {
     if (has_pmu()) GTEST_SKIP() << "This machine has hardware counters.";
     press("Find FLOP events");
