@@ -96,6 +96,8 @@ TEST_F(Window, ExportsPlotsAndSamples) {
     press("Samples as CSV");
     will_name(path("report.html"));
     press("Report as a web page");
+    will_name(path("verdicts.csv"));
+    find<TableView>("Verdicts").actions().at(1)->trigger();
     will_name(path("verdicts.png"));
     find<TableView>("Verdicts").actions().last()->trigger();
     for (const char* name : {"plot.png", "all.png", "verdicts.png"}) {
@@ -107,6 +109,7 @@ TEST_F(Window, ExportsPlotsAndSamples) {
     const std::string csv = contents_of(files / "samples.csv");
     EXPECT_THAT(csv, StartsWith("source,event,kernel,"));
     EXPECT_EQ(std::size_t(std::ranges::count(csv, '\n')), run()->samples.size() + 1);
+    EXPECT_THAT(contents_of(files / "verdicts.csv"), HasSubstr("Tracer (no hardware counters)"));
     EXPECT_THAT(contents_of(files / "report.html"), HasSubstr("tracer::FLOPS"));
 }
 

@@ -139,9 +139,13 @@ void TablePanel::select_row(std::size_t row) {
 }
 
 void TablePanel::export_csv(const QString& path) {
-    Q_EMIT write_requested(path, [path, table = std::make_shared<const Table>(model_.shown())] {
-        write_file(path.toStdString(), Existing::Replace, table_csv(*table));
-    });
+    const auto table = std::make_shared<Table>(model_.shown());
+    if (!caption_.isEmpty()) {
+        table->columns.push_back({"measured_with", ""});
+        for (auto& row : table->rows) row.emplace_back(caption_.toStdString());
+    }
+    Q_EMIT write_requested(
+        path, [path, table] { write_file(path.toStdString(), Existing::Replace, table_csv(*table)); });
 }
 
 void TablePanel::export_png(const QString& path) {

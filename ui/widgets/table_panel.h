@@ -27,7 +27,7 @@ public:
     void clear();
     // What to do to fill the table.
     void set_empty_text(const QString& text);
-    // The CPU and the source, for the PNG.
+    // The CPU and the source, for the PNG and the CSV.
     void set_caption(const QString& caption) { caption_ = caption; }
     // Puts a control of the page's own beside the filter.
     void add_control(QWidget* control);
