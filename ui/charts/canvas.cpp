@@ -31,6 +31,35 @@ QPen pen_of(const Line& line, bool dark) {
     return pen;
 }
 
+// Qt hands a translucent shape of 96 rows or more to its thread pool and waits, which takes long while a
+// sweep has every core. So boxes are filled in strips, on whole pixels, which keeps grid lines crisp too.
+void fill_box(const Box& box, const QColor& colour, QPainter& painter) {
+    constexpr int kStripRows = 64;
+    const double scale = painter.device()->devicePixelRatioF();
+    const int left = qRound(box.left * scale), right = qRound(box.right * scale),
+              bottom = qRound(box.bottom * scale);
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    painter.scale(1 / scale, 1 / scale);
+    for (int top = qRound(box.top * scale); top < bottom; top += kStripRows)
+        painter.fillRect(left, top, right - left, std::min(kStripRows, bottom - top), colour);
+    painter.restore();
+}
+
+void paint_rule(const Line& rule, bool dark, QPainter& painter) {
+    const auto slants = [](Xy a, Xy b) { return a.x != b.x && a.y != b.y; };
+    if (rule.dashed || rule.width != 1 ||
+        std::ranges::adjacent_find(rule.points, slants) != rule.points.end()) {
+        painter.setPen(pen_of(rule, dark));
+        return painter.drawPolyline(qt_points(rule.points));
+    }
+    for (std::size_t i = 1; i < rule.points.size(); ++i) {
+        const auto [left, right] = std::minmax(rule.points[i - 1].x, rule.points[i].x);
+        const auto [top, bottom] = std::minmax(rule.points[i - 1].y, rule.points[i].y);
+        fill_box({left - 0.5, top - 0.5, right + 0.5, bottom + 0.5}, qt_colour(rule.ink, dark), painter);
+    }
+}
+
 QImage marker_image(const Marks& marks, bool dark, double scale) {
     const int side = qRound(kMarkerSize * scale);
     QImage image(side, side, QImage::Format_ARGB32_Premultiplied);
@@ -158,12 +187,9 @@ void Canvas::paint(const Drawing& drawing, bool dark, QPainter& painter) {
     for (const auto& [box, ink, opacity] : drawing.fills) {
         QColor colour = qt_colour(ink, dark);
         colour.setAlphaF(colour.alphaF() * float(opacity));
-        painter.fillRect(QRectF(QPointF(box.left, box.top), QPointF(box.right, box.bottom)), colour);
+        fill_box(box, colour, painter);
     }
-    for (const Line& rule : drawing.rules) {
-        painter.setPen(pen_of(rule, dark));
-        painter.drawPolyline(qt_points(rule.points));
-    }
+    for (const Line& rule : drawing.rules) paint_rule(rule, dark, painter);
     state_->paint_data(drawing, dark, painter);
     for (const Text& text : drawing.texts) state_->paint_text(text, dark, painter);
 }
