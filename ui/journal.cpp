@@ -57,7 +57,7 @@ QString Journal::new_copy() { return folder_->filePath(QString("%1.copy").arg(++
 QStringList Journal::adopt_orphans() {
     const QDir state = state_folder();
     QLockFile gate(state.filePath("gate.lock"));
-    if (!folder_->path().startsWith(state.path()) || !gate.tryLock(1000)) return {};
+    if (!lasts() || !gate.tryLock(1000)) return {};
     QStringList adopted;
     for (const QFileInfo& folder : state.entryInfoList({"window-*"}, QDir::Dirs | QDir::NoSymLinks)) {
         const auto lock = lock_of(folder.filePath());
@@ -74,6 +74,8 @@ QStringList Journal::adopt_orphans() {
     adopted.sort();
     return adopted;
 }
+
+bool Journal::lasts() const { return folder_->path().startsWith(state_folder().path()); }
 
 bool Journal::holds(const QString& path) const {
     return folder_->isValid() && path.startsWith(folder_->path() + '/');

@@ -21,6 +21,8 @@ public:
     QString new_copy();
     // Moves here the runs that earlier windows left, and returns them, oldest first.
     QStringList adopt_orphans();
+    // False if the state folder cannot be written, and a temporary one stands in for it.
+    bool lasts() const;
     bool holds(const QString& path) const;
     // Deletes the file only if it is in this folder.
     void discard(const QString& path);

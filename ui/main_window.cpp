@@ -333,7 +333,8 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     const std::vector<Document> unsaved = workbench_.unsaved();
     const Fate fate = unsaved.empty()
                           ? Fate::Keep
-                          : ask_fate(this, unsaved, unsaved.size() == 1 && !workbench_.measuring(), true);
+                          : ask_fate(this, unsaved, unsaved.size() == 1 && !workbench_.measuring(),
+                                     workbench_.can_keep_unsaved());
     if (fate == Fate::Save) exports_.save(unsaved[0], [this](const QString&) { close(); });
     if (fate == Fate::Save || fate == Fate::Cancel) return event->ignore();
     QSettings settings;

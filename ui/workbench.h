@@ -68,6 +68,7 @@ public:
     bool writing() const { return background_.busy(Lane::Writing); }
     // Ends all work, and waits. Unsaved runs are deleted, or else left for the next window.
     void shut_down(bool keep_unsaved);
+    bool can_keep_unsaved() const { return journal_.lasts(); }
 
     const std::vector<Document>& documents() const { return documents_; }
     std::vector<Document> unsaved() const;

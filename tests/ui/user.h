@@ -173,7 +173,6 @@ public:
             dialog.accept();
         });
     }
-    bool was_asked() const { return answers_.empty(); }
 
     std::string label(const QString& name) const { return find<QLabel>(name).text().toStdString(); }
     std::string banner(const QString& name = "Message") const {

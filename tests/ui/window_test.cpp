@@ -224,6 +224,18 @@ TEST_F(Window, AKilledWindowsRunIsOfferedButALiveWindowsIsNot) {
     EXPECT_GT(marks_in(plots()), 0U);
 }
 
+TEST_F(Window, WithoutAStateFolderItMeasuresButPromisesToKeepNothing) {
+    qputenv("XDG_STATE_HOME", files.write("a file", "").c_str());
+    launch();
+    sweep();
+    EXPECT_GT(marks_in(plots()), 0U);
+    will([&](QDialog& dialog) {
+        EXPECT_ANY_THROW(find<QAbstractButton>("Keep for next time", &dialog));
+        click("Discard", &dialog);
+    });
+    EXPECT_TRUE(window->close());
+}
+
 TEST_F(Window, ClosingDuringASweepLeavesTheRunAndNoThreadOrFile) {
     const auto cycle = [&] {
         launch();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 #include <unordered_map>
 
 #include "core/model/plan.h"
@@ -67,8 +68,8 @@ std::vector<Choice> event_choices(const Survey& survey, const std::string& sourc
         group.first = std::min(group.first, rank);
         ranked.push_back({&event, rank, &group});
     }
-    std::ranges::stable_sort(ranked, {},
-                             [](const Ranked& each) { return std::pair(*each.group, each.rank); });
+    std::ranges::sort(ranked, {},
+                      [](const Ranked& each) { return std::tuple(*each.group, each.rank, each.event); });
 
     std::vector<Choice> choices;
     for (const Ranked& each : ranked) {

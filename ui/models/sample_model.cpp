@@ -39,8 +39,9 @@ std::vector<std::uint32_t> find_samples(const Snapshot& snapshot, const SampleQu
         kept.emplace_back(query.column < 0 ? Cell() : row[shown_columns()[std::size_t(query.column)]],
                           sample);
     }
-    std::ranges::stable_sort(
-        kept, [&](const auto& a, const auto& b) { return cell_before(a.first, b.first, query.order); });
+    std::ranges::sort(kept, [&](const auto& a, const auto& b) {
+        return a.first == b.first ? a.second < b.second : cell_before(a.first, b.first, query.order);
+    });
     samples.clear();
     for (const auto& [key, sample] : kept) samples.push_back(sample);
     return samples;
