@@ -17,6 +17,7 @@
 #include "core/model/text.h"
 #include "core/sweep/job.h"
 #include "core/sweep/selection.h"
+#include "core/system/checkup.h"
 #include "core/system/host_facts.h"
 #include "kernels/catalogue.h"
 
@@ -162,7 +163,19 @@ int outcome_of(const Run& run, const std::set<std::string>& named) {
     return code;
 }
 
+std::string help_text(const Command& command) {
+    std::string text =
+        command.summary + "\nUsage: floplab-cli cat (-in FILE | -k K) -out DIR [-flops] [-vec]\n\nOptions:\n";
+    for (const Option& option : command.options)
+        text += fmt::format("  {:12}{}\n", option.flags + ' ' + option.value, option.help);
+    return text + "\nExamples:\n  " + joined(command.examples, "\n  ") + '\n';
+}
+
 int collect(const std::vector<std::string>& words) {
+    if (std::ranges::count(words, "-h") + std::ranges::count(words, "--help") > 0) {
+        print(help_text(cat_command()));
+        return kDone;
+    }
     const CatArguments arguments = parse_arguments(words);
     check_folder(arguments.folder);
     const auto& known = source_named("papi").events();
@@ -171,6 +184,7 @@ int collect(const std::vector<std::string>& words) {
             ? every_native_event(known, whole_number(arguments.umasks, "The number after -k"))
             : read_cat_event_list(arguments.list);
     const auto names = cat_event_names(choices, known);
+    if (choices.empty()) throw Error("PAPI lists no native event here. " + why_no_counters());
     if (names.empty()) throw Error("No event has that many umasks.");
 
     // On a worker, so that the main thread is never pinned: its mask is the process's.

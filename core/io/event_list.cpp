@@ -9,11 +9,13 @@
 #include "core/counters/source.h"
 #include "core/io/import_text.h"
 #include "core/model/error.h"
-#include "core/model/limits.h"
 #include "core/model/plan.h"
 #include "core/model/text.h"
 
 namespace floplab {
+
+// PAPI looks each new name up among all before it, so its time grows with the square of their number.
+constexpr std::size_t kMostListedEvents = 50'000;
 
 std::vector<CatChoice> parse_cat_event_list(std::string_view text, std::string_view name) {
     std::vector<CatChoice> choices;
@@ -74,10 +76,10 @@ std::vector<std::string> cat_event_names(const std::vector<CatChoice>& choices,
         std::vector<char> taken(umasks.size());
         std::fill_n(taken.begin(), std::min(choice.umasks, umasks.size()), 1);
         do {
-            if (++tried > kMostEvents)
+            if (++tried > kMostListedEvents)
                 throw Error(
                     fmt::format("That makes more events than the limit of {}. Take fewer umasks at a time.",
-                                kMostEvents));
+                                kMostListedEvents));
             std::string name = choice.name;
             for (std::size_t i = 0; i < umasks.size(); ++i)
                 if (taken[i]) name += umasks[i];

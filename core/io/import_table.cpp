@@ -167,6 +167,8 @@ private:
         if (kernel == "user") return Precision::None;
         if (offered.size() == 1) return offered.front();
         const auto text = precision_.in(row);
+        // A scan's own kernels mix precisions.
+        if (offered.empty() && text.empty() && expected_from_) return Precision::None;
         const auto precision = text.empty() ? options_.precision : named<Precision>(lower_case(text));
         if (!precision)
             throw Error(

@@ -36,6 +36,7 @@ TEST(CatCommand, RefusesOtherBenchmarksByNameAndWritesNothing) {
     const Outcome outcome = run_cli({"cat", "-k", "1", "-out", scratch / "out", "-flops", "-dcr"});
     EXPECT_EQ(outcome.exit_code, 2);
     EXPECT_THAT(outcome.err, HasSubstr("-dcr"));
+    EXPECT_THAT(run_cli({"cat", "-h"}).out, HasSubstr("-in FILE"));
     EXPECT_FALSE(std::filesystem::exists(scratch / "out"));
 }
 

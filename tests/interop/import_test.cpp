@@ -125,6 +125,14 @@ TEST(Tables, OurOwnCsvComesBackUnchanged) {
     EXPECT_EQ(contents_of(scratch / "2.csv"), contents_of(scratch / "1.csv"));
 }
 
+TEST(Tables, AKernelThatIsNotBuiltInKeepsTheTablesExpectationAndIsNotJudged) {
+    const auto run = imported_as("t.csv",
+                                 "event,kernel,precision,n,raw,expected_add,expected_fma,expected_from\nE,"
+                                 "screen/all,,4,9,3,5,formula\n");
+    EXPECT_EQ(run.points.at(0).reference()->flops(), 13U);
+    EXPECT_FALSE(run.points.at(0).plain);
+}
+
 TEST(Tables, EmulatedCountsStayLabelledSo) {
     const auto run =
         imported_as("t.csv", "source,n,raw,source_label\npapi,1,2,PAPI 7 (emulated skx PMU)\n", kGemm);
