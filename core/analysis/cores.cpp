@@ -45,7 +45,8 @@ const Observation* first_difference(const Series& series, const Series& other, c
     }
     const double offsets = gaps.size() > 1 ? gaps.front().second : series.offset - other.offset;
     for (const auto& [at, gap] : gaps)
-        if (std::abs(gap - offsets) > tolerance.slack + tolerance(at->count)) return at;
+        if (std::abs(gap - offsets) > tolerance.slack + tolerance(std::max(at->count, at->count - gap)))
+            return at;
     return nullptr;
 }
 

@@ -11,7 +11,8 @@ namespace floplab {
 // Where two series of one kernel differ by more than their offsets; null if nowhere.
 const Observation* first_difference(const Series& series, const Series& other, const Tolerance& tolerance);
 
-// Splits the series into camps of places that agree with each other. There is one camp if all do.
+// Splits the series into camps of places that agree with each other. There is one camp if all do, and any
+// two camps have a difference.
 std::vector<SeriesList> camps_of(const SeriesList& all, const Tolerance& tolerance);
 
 std::vector<std::uint32_t> places_of(const SeriesList& all);

@@ -141,12 +141,6 @@ private:
                 if (const Observation* at = first_difference(*odd, *usual, tolerance))
                     fault = {.cause = Cause::Cpu, .series = odd, .at = at, .contrast = usual};
             }
-        if (!fault.series) {
-            // The two agree with each other, and differ only from a third.
-            std::vector<Camp> others = camps;
-            others.erase(others.begin() + 1);
-            return disagreement(others, all, tolerance);
-        }
         const std::vector<std::uint32_t> everywhere = places_of(all), usual = places_of(camps[0].series);
         std::vector<std::uint32_t> odd;
         std::ranges::set_difference(everywhere, usual, std::back_inserter(odd));

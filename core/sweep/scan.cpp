@@ -30,7 +30,7 @@ struct Team {
     std::vector<int> cpus;
     std::size_t turn = 0;
 
-    int next(std::size_t among = SIZE_MAX) { return cpus[turn++ % std::min(among, cpus.size())]; }
+    int next() { return cpus[turn++ % cpus.size()]; }
     int after(int cpu) const { return cpus[(std::ranges::find(cpus, cpu) - cpus.begin() + 1) % cpus.size()]; }
 };
 
@@ -182,16 +182,13 @@ private:
         for (const Judgement* judgement : responding)
             for (const Kind kind : streams_for(*judgement)) by_stream[kind].push_back(judgement);
         std::map<std::vector<const Judgement*>, std::vector<Pass>> packed;
-        const std::uint64_t memory = available_memory() / 2 / teams_.size();
+
         for (const auto& [kind, judgements] : by_stream) {
             const std::optional<Task> task = stream_task(kind);
             if (!task) continue;
-            // Each thread has an array of its own.
-            const std::size_t threads =
-                std::max<std::uint64_t>(1, memory / task->kernel->bytes(task->sizes.back()));
             if (!packed.contains(judgements)) packed[judgements] = passes_of(team, judgements);
             for (const Pass& pass : packed[judgements])
-                jobs_.push_back({team.next(threads), pass, "stream", {*task}});
+                jobs_.push_back({team.next(), pass, "stream", {*task}});
         }
     }
 

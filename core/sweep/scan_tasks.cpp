@@ -6,6 +6,7 @@
 
 #include "core/analysis/run_index.h"
 #include "core/system/topology.h"
+#include "core/system/trap_guard.h"
 #include "kernels/catalogue.h"
 
 namespace floplab {
@@ -60,9 +61,17 @@ private:
     std::vector<Call> calls_;
 };
 
+// On new silicon a probe may trap or compute wrongly. That costs its own row in the next step, not the
+// screen.
+bool works(const Kernel& probe) {
+    const StopFlag never_stop = 0;
+    const std::unique_ptr<Workload> workload = probe.prepare(2, never_stop);
+    return run_guarded([&] { workload->next_call()(); }).empty() && workload->check().empty();
+}
+
 Kernel sequence_of_probes(std::string_view name, bool (*takes)(const Kernel&)) {
     std::vector<const Kernel*> parts = runnable("probe/");
-    std::erase_if(parts, [&](const Kernel* part) { return !takes(*part); });
+    std::erase_if(parts, [&](const Kernel* part) { return !takes(*part) || !works(*part); });
     Kernel kernel;
     kernel.name = std::string(kScreenPrefix) + std::string(name);
     kernel.expected = [parts](std::uint64_t n) {

@@ -312,6 +312,37 @@ TEST(Verdicts, PresetsAreHeldToTheirNames) {
     EXPECT_THAT(scanned(intel(Double, Width::Bits128), "PAPI_VEC_DP"), miscounts(Cause::Promise));
 }
 
+TEST(Verdicts, AnyCountsGetASentenceAndEveryFaultHasEvidence) {
+    EXPECT_TRUE(rc::check([] {
+        std::mt19937_64 random(*rc::gen::arbitrary<unsigned>());
+        const auto steady = random() % 2, wildness = 1 + random() % 400, bits = random() % 62;
+        const Counter wild = [&](const Occasion& at) {
+            std::minstd_rand fixed(std::hash<std::string>{}(at.kernel) +
+                                   static_cast<unsigned>(at.n * 7 + at.cpu));
+            const std::uint64_t dice = steady ? fixed() : random();
+            return dice % wildness ? kFlops(at)
+                                   : static_cast<double>(dice * dice % (std::uint64_t{1} << bits));
+        };
+        ModelRun model({{"E", wild}, {"PAPI_DP_OPS", wild}});
+        for (int part = 0; part < 3; ++part) {
+            model.cpu = static_cast<int>(random() % 3) - 1;
+            model.repeats = 1 + static_cast<int>(random() % 3);
+            model.pass_size = 1 + static_cast<int>(random() % 2);
+            if (random() % 3 == 0)
+                model.scan();
+            else
+                model.sweep({random() % 2 ? "cholesky" : "normalize"}, random() % 300, 10 + random() % 100);
+        }
+        for (const Judgement& found : analyse(model.run).judgements) {
+            RC_LOG(found.summary);
+            RC_ASSERT(found.summary.ends_with('.'));
+            RC_ASSERT(found.summary.find("nan") == std::string::npos &&
+                      found.summary.find("inf") == std::string::npos);
+            RC_ASSERT(found.evidence.has_value() == found.faulty());
+        }
+    }));
+}
+
 TEST(Metrics, InstructionCountersGiveEachPrecisionButNotFmas) {
     ModelRun model(intel_events());
     const Metric found = metric_of(model.scan(), "dp_flops");
