@@ -174,6 +174,32 @@ public:
         });
     }
 
+    void use_tracer() {
+        choose("Source", "Tracer");
+        tick_only("Events", "*::FLOPS");
+    }
+
+    void sweep(const QString& sizes = "1:8") {
+        use_tracer();
+        type("Sizes", sizes);
+        press("Run");
+        settle();
+    }
+
+    void begin_long_sweep() {
+        use_tracer();
+        type("Sizes", "1:600");
+        press("Run");
+        wait_until([&] { return run() && run()->samples.size() > 50; });
+    }
+
+    QString save_as(const std::string& name) {
+        will_name(path(name));
+        press("Save");
+        settle();
+        return path(name);
+    }
+
     std::string label(const QString& name) const { return find<QLabel>(name).text().toStdString(); }
     std::string banner(const QString& name = "Message") const {
         return find<Banner>(name).text().toStdString();

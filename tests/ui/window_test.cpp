@@ -27,32 +27,6 @@ protected:
         launch();
     }
 
-    void use_tracer() {
-        choose("Source", "Tracer");
-        tick_only("Events", "*::FLOPS");
-    }
-
-    void sweep(const QString& sizes = "1:8") {
-        use_tracer();
-        type("Sizes", sizes);
-        press("Run");
-        settle();
-    }
-
-    void begin_long_sweep() {
-        use_tracer();
-        type("Sizes", "1:600");
-        press("Run");
-        wait_until([&] { return run() && run()->samples.size() > 50; });
-    }
-
-    QString save_as(const std::string& name) {
-        will_name(path(name));
-        press("Save");
-        settle();
-        return path(name);
-    }
-
     QStringList journalled() const {
         QStringList runs;
         for (QDirIterator each(path("state"), {"*.floplab"}, QDir::Files, QDirIterator::Subdirectories);
