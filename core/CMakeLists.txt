@@ -12,4 +12,7 @@ target_link_libraries(floplab_core
   PUBLIC floplab_kernels
   PRIVATE PAPI::PAPI TBB::tbb simdjson::simdjson Eigen3::Eigen PkgConfig::hwloc ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
 target_compile_definitions(floplab_core PUBLIC FLOPLAB_VERSION="${PROJECT_VERSION}")
+if(FLOPLAB_SANITIZE MATCHES "thread")
+  set_property(SOURCE system/parallel.cpp PROPERTY COMPILE_OPTIONS -O2 -fno-sanitize=thread -DFLOPLAB_THREAD_SANITIZER)
+endif()
 add_subdirectory(counters/tracer)

@@ -1,7 +1,6 @@
 #include "core/analysis/analysis.h"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 
@@ -9,6 +8,7 @@
 #include "core/analysis/metrics.h"
 #include "core/analysis/wording.h"
 #include "core/model/text.h"
+#include "core/system/parallel.h"
 
 namespace floplab {
 namespace {
@@ -82,9 +82,8 @@ Analysis analyse(const RunIndex& index) {
     Analysis analysis{.core_types = index.core_types, .core_type_of_trial = index.core_type_of_trial};
     const std::size_t types = analysis.core_types.size();
     analysis.judgements.resize(index.run.events.size() * types);
-    tbb::parallel_for(std::size_t{0}, analysis.judgements.size(), [&](std::size_t at) {
-        analysis.judgements[at] = judge(index, at / types, at % types);
-    });
+    for_each_index(analysis.judgements.size(),
+                   [&](std::size_t at) { analysis.judgements[at] = judge(index, at / types, at % types); });
     analysis.work = work_of(index);
     analysis.metrics = derive_metrics(index, analysis);
     analysis.headline = headline_of(analysis);

@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <map>
@@ -8,6 +7,7 @@
 #include "core/io/export.h"
 #include "core/io/open_file.h"
 #include "core/model/error.h"
+#include "core/system/parallel.h"
 
 namespace floplab {
 namespace {
@@ -107,7 +107,7 @@ void export_cat(const Run& run, const std::filesystem::path& folder, Existing ex
         run.points, [](const Point& point) { return point.n == 1 && point.kernel.starts_with("chain/"); });
 
     std::vector<File> files(2 * run.events.size());
-    tbb::parallel_for(std::size_t{0}, run.events.size(), [&](std::size_t event) {
+    for_each_index(run.events.size(), [&](std::size_t event) {
         const FirstReadings readings(run, static_cast<std::uint32_t>(event));
         std::string name = run.events[event].name;
         std::ranges::replace_if(name, [](char c) { return c == '/' || c == '\0'; }, '_');
@@ -130,8 +130,7 @@ void export_cat(const Run& run, const std::filesystem::path& folder, Existing ex
     std::error_code error;
     if (std::filesystem::create_directories(folder, error); error)
         throw Error(fmt::format("Cannot make the folder {}: {}.", folder.string(), error.message()));
-    tbb::parallel_for(std::size_t{0}, files.size(),
-                      [&](std::size_t i) { write_file(files[i].path, existing, files[i].text); });
+    for_each_index(files.size(), [&](std::size_t i) { write_file(files[i].path, existing, files[i].text); });
 }
 
 }  // namespace floplab

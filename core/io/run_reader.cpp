@@ -1,6 +1,5 @@
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <cstring>
 
@@ -10,6 +9,7 @@
 #include "core/model/limits.h"
 #include "core/model/text.h"
 #include "core/system/descriptor.h"
+#include "core/system/parallel.h"
 
 namespace floplab {
 namespace {
@@ -36,13 +36,11 @@ Record header_of(std::string_view line) {
 }
 
 void decode_all(std::vector<Line>& lines) {
-    tbb::parallel_for(tbb::blocked_range(lines.begin(), lines.end(), 64), [](const auto& range) {
-        for (Line& line : range) {
-            try {
-                line.record = decode_record(line.text);
-            } catch (const Error& error) {
-                line.fault = error.what();
-            }
+    for_each_index(lines.size(), [&](std::size_t i) {
+        try {
+            lines[i].record = decode_record(lines[i].text);
+        } catch (const Error& error) {
+            lines[i].fault = error.what();
         }
     });
 }

@@ -4,8 +4,6 @@
 #include <hwloc/linux.h>
 #include <sched.h>
 #include <sys/resource.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,6 +11,7 @@
 #include <set>
 
 #include "core/model/text.h"
+#include "core/system/parallel.h"
 #include "core/system/system_file.h"
 
 namespace floplab {
@@ -112,17 +111,9 @@ std::uint64_t available_memory() {
 }
 
 void on_each_cpu(std::span<const int> cpus, const std::function<void(int cpu)>& work) {
-    if (cpus.empty()) return;
-    tbb::task_arena arena(static_cast<int>(cpus.size()));
-    arena.execute([&] {
-        // TBB's own threads would keep the floating-point mode of whoever used them first.
-        tbb::task_group_context context(tbb::task_group_context::isolated,
-                                        tbb::task_group_context::fp_settings);
-        const auto pinned_work = [&](std::size_t i) {
-            const Pin pin(cpus[i]);
-            work(cpus[i]);
-        };
-        tbb::parallel_for(std::size_t{0}, cpus.size(), pinned_work, tbb::simple_partitioner(), context);
+    for_each_index_at_once(cpus.size(), [&](std::size_t i) {
+        const Pin pin(cpus[i]);
+        work(cpus[i]);
     });
 }
 

@@ -316,7 +316,8 @@ TEST_F(Remote, GivesTheSamplesOfALocalSweepDespiteAChattyLoginAndAnOddPath) {
 TEST_F(Remote, TheEventsAndTheCheckupAreTheRemoteMachines) {
     if (const auto reason = rig_missing(); !reason.empty()) GTEST_SKIP() << reason;
     const std::string program =
-        script("rig", "exec " + joined(rig_prefix("skx"), " ") + " " + cli_path().string() + " \"$@\"");
+        script("rig", "ASAN_OPTIONS=verify_asan_link_order=0 exec " + joined(rig_prefix("skx"), " ") + " " +
+                          cli_path().string() + " \"$@\"");
     EXPECT_THAT(on_board({"doctor"}, program).out, HasSubstr("knows this CPU as skx"));
     EXPECT_THAT(on_board({"events", "FP_ARITH"}, program).out, HasSubstr("FP_ARITH:SCALAR_DOUBLE"));
 }
