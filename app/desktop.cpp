@@ -16,24 +16,31 @@ namespace {
 constexpr int kBadInput = 2;
 
 struct Arguments {
-    QStringList paths;
+    std::vector<std::string> paths;
     bool run = false, force = false;
     std::string png;
     std::vector<std::string> events;
     std::string answer;  // the help or the version, if that was asked for
 };
 
-// Needs no QApplication, and so no display.
-Arguments parse(const QStringList& words) {
+std::string bytes_of(const QString& word) { return word.toLatin1().toStdString(); }
+
+// Needs no QApplication, and so no display. As Latin-1, every byte of a file's name survives Qt's parser.
+Arguments parse(int argc, char** argv) {
+    QStringList words;
+    for (int i = 0; i < argc; ++i) words << QString::fromLatin1(argv[i]);
     QCommandLineParser parser;
     for (const QStringList& flag : {QStringList{"run"}, {"force"}, {"h", "help"}, {"version"}})
         parser.addOption(QCommandLineOption(flag));
     parser.addOption({"export", "", "PLOT.png"});
     parser.addOption({QStringList{"e", "events"}, "", "EVENT"});
-    if (!parser.parse(words)) throw Error(parser.errorText().toStdString() + " See floplab --help.");
-    Arguments arguments{parser.positionalArguments(), parser.isSet("run"), parser.isSet("force"),
-                        parser.value("export").toStdString(),
-                        parse_event_names(parser.values("events").join(',').toStdString())};
+    if (!parser.parse(words)) throw Error(bytes_of(parser.errorText()) + " See floplab --help.");
+    Arguments arguments{{},
+                        parser.isSet("run"),
+                        parser.isSet("force"),
+                        bytes_of(parser.value("export")),
+                        parse_event_names(bytes_of(parser.values("events").join(',')))};
+    for (const QString& path : parser.positionalArguments()) arguments.paths.push_back(bytes_of(path));
     if (parser.isSet("version")) arguments.answer = "floplab " FLOPLAB_VERSION "\n";
     if (parser.isSet("help"))
         arguments.answer =
@@ -66,7 +73,7 @@ floplab-cli does the same work without a window.
 }
 
 void export_png(const Arguments& arguments) {
-    const std::filesystem::path file = arguments.paths[0].toStdString();
+    const std::filesystem::path file = arguments.paths[0];
     Run run;
     const Sink add = [&](const Record& record) { run.add(record); };
     is_run_file(file) ? read_records(file, add) : import_records({file}, {}, add);
@@ -80,7 +87,7 @@ bool has_display() {
 }
 
 int desktop(int argc, char** argv) {
-    const Arguments arguments = parse(QStringList(argv, argv + argc));
+    const Arguments arguments = parse(argc, argv);
     if (!arguments.answer.empty()) return std::fputs(arguments.answer.c_str(), stdout) < 0 ? kBadInput : 0;
     if (!arguments.png.empty()) qputenv("QT_QPA_PLATFORM", "offscreen");
     if (!has_display())
@@ -100,7 +107,9 @@ int desktop(int argc, char** argv) {
     }
     MainWindow window;
     window.show();
-    window.open(arguments.paths);
+    QStringList paths;
+    for (const std::string& path : arguments.paths) paths << QString::fromStdString(path);
+    window.open(paths);
     if (arguments.run) window.run();
     return QApplication::exec();
 }

@@ -113,8 +113,16 @@ void Commands::add_view_and_help_menus(QMainWindow& window) {
     view_menu_ = window.menuBar()->addMenu("&View");
     pages = new QActionGroup(&window);
     pages_end_ = view_menu_->addSeparator();
+    setup = add(view_menu_, "Set&up", "F9",
+                "Show the events and kernels to measure, or give their room to the results.", icon("setup"));
+    setup->setCheckable(true);
+    setup->setChecked(true);
     search_events = add(view_menu_, "Search &events", "Ctrl+F", "Go to the list of events.");
     search_kernels = add(view_menu_, "Search &kernels", "Ctrl+K", "Go to the list of kernels.");
+    go_to_table = add(view_menu_, "Go to the &table", "Ctrl+T",
+                      "Arrow keys select a row, and Ctrl+Tab shows the next table.");
+    go_to_plot = add(view_menu_, "Go to the &plot", "Ctrl+L",
+                     "Arrow keys step through the values, + and - zoom, and Ctrl+C copies the picture.");
     view_menu_->addSeparator();
     themes = new QActionGroup(&window);
     for (const auto& [title, theme] :
@@ -136,6 +144,8 @@ void Commands::add_tool_bars(QMainWindow& window, QComboBox* source) {
     bar->setIconSize({18, 18});
     bar->setContentsMargins(4, 1, 4, 2);
     bar->layout()->setSpacing(4);
+    bar->addAction(setup);
+    bar->addSeparator();
     bar->addWidget(machines);
     auto* source_title = new QLabel(" &Source ");
     source_title->setBuddy(source);

@@ -23,7 +23,7 @@ struct Commands {
     QAction *run, *scan, *thorough_scan, *stop, *resume, *user_kernel, *check_spec, *reuse_plan,
         *copy_command, *copy_run_command, *remote;
     QAction *export_plots, *export_all_plots;
-    QAction *search_events, *search_kernels, *about;
+    QAction *setup, *search_events, *search_kernels, *go_to_table, *go_to_plot, *about;
     QList<QAction*> formats;   // the data of each is a name from export_formats
     QList<QAction*> examples;  // a resource's path
     QActionGroup* themes;      // a Theme

@@ -2,6 +2,7 @@
 
 #include <QPainter>
 #include <QStyleOption>
+#include <algorithm>
 
 namespace floplab {
 namespace {
@@ -40,7 +41,61 @@ void draw_button(QPainter& painter, const QStyleOption& option) {
     draw_box(painter, option.rect, focused ? accent : Qt::transparent, faint(accent, wash));
 }
 
+// A scroll bar has no arrows, so its handle travels the whole length.
+QRect scroll_bar_part(const QStyleOptionSlider& bar, QStyle::SubControl part) {
+    constexpr qint64 kShortestHandle = 28;
+    const bool level = bar.orientation == Qt::Horizontal;
+    const int length = level ? bar.rect.width() : bar.rect.height();
+    const qint64 whole = std::max<qint64>(1, qint64(bar.maximum) - bar.minimum + bar.pageStep);
+    const int handle =
+        int(std::min<qint64>(length, std::max(kShortestHandle, qint64(length) * bar.pageStep / whole)));
+    const int start = QStyle::sliderPositionFromValue(bar.minimum, bar.maximum, bar.sliderPosition,
+                                                      length - handle, bar.upsideDown);
+    const auto span = [&](int from, int to) {
+        return level ? QRect(from, 0, to - from, bar.rect.height())
+                     : QRect(0, from, bar.rect.width(), to - from);
+    };
+    switch (part) {
+    case QStyle::SC_ScrollBarGroove: return bar.rect;
+    case QStyle::SC_ScrollBarSlider: return span(start, start + handle);
+    case QStyle::SC_ScrollBarSubPage: return span(0, start);
+    case QStyle::SC_ScrollBarAddPage: return span(start + handle, length);
+    default: return {};
+    }
+}
+
+void draw_scroll_bar(QPainter& painter, const QStyleOptionSlider& bar) {
+    const bool touched = bar.state & (QStyle::State_MouseOver | QStyle::State_Sunken);
+    painter.fillRect(bar.rect, bar.palette.base());
+    draw_box(painter, scroll_bar_part(bar, QStyle::SC_ScrollBarSlider).adjusted(2, 2, -2, -2),
+             Qt::transparent, faint(bar.palette.placeholderText().color(), touched ? 200 : 120));
+}
+
 }  // namespace
+
+void FlatStyle::drawComplexControl(ComplexControl control, const QStyleOptionComplex* option,
+                                   QPainter* painter, const QWidget* widget) const {
+    if (const auto* bar = qstyleoption_cast<const QStyleOptionSlider*>(option);
+        bar && control == CC_ScrollBar)
+        return draw_scroll_bar(*painter, *bar);
+    if (const auto* button = qstyleoption_cast<const QStyleOptionToolButton*>(option)) {
+        QStyleOptionToolButton plain = *button;
+        plain.features &= ~QStyleOptionToolButton::HasMenu;  // Fusion's arrow is a speck in the corner
+        return QProxyStyle::drawComplexControl(control, &plain, painter, widget);
+    }
+    QProxyStyle::drawComplexControl(control, option, painter, widget);
+}
+
+QRect FlatStyle::subControlRect(ComplexControl control, const QStyleOptionComplex* option, SubControl part,
+                                const QWidget* widget) const {
+    const auto* bar = qstyleoption_cast<const QStyleOptionSlider*>(option);
+    return bar && control == CC_ScrollBar ? scroll_bar_part(*bar, part)
+                                          : QProxyStyle::subControlRect(control, option, part, widget);
+}
+
+int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const {
+    return metric == PM_ScrollBarExtent ? 11 : QProxyStyle::pixelMetric(metric, option, widget);
+}
 
 void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
                             const QWidget* widget) const {
@@ -77,9 +132,9 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
         option->state & State_HasFocus ? palette.highlight().color() : palette.mid().color();
     switch (element) {
     case PE_PanelButtonCommand: return draw_button(*painter, *option);
+    case PE_PanelScrollAreaCorner: return painter->fillRect(option->rect, palette.base());
     case PE_FrameLineEdit:
     case PE_Frame: return draw_box(*painter, option->rect, outline, Qt::transparent);
-    case PE_FrameTabBarBase: return painter->fillRect(bottom_edge(option->rect), palette.mid());
     case PE_IndicatorCheckBox:
         if (const auto* button = qstyleoption_cast<const QStyleOptionButton*>(option);
             button && palette.window().color().lightness() < 128) {

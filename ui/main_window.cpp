@@ -13,6 +13,7 @@
 #include <algorithm>
 
 #include "core/model/text.h"
+#include "ui/charts/figure_view.h"
 #include "ui/page_stack.h"
 #include "ui/pages/gemm_page.h"
 #include "ui/panels/counters_page.h"
@@ -21,8 +22,10 @@
 #include "ui/panels/notices.h"
 #include "ui/panels/setup_panel.h"
 #include "ui/panels/status_line.h"
+#include "ui/setup_fold.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table_panel.h"
+#include "ui/widgets/table_view.h"
 
 namespace floplab {
 namespace {
@@ -34,6 +37,13 @@ QStringList dropped_files(const QDropEvent& event) {
     return paths;
 }
 
+template <class Widget>
+void focus_first(const QWidget& inside) {
+    for (QWidget* child : inside.findChildren<QWidget*>())
+        if (child->isVisible() && dynamic_cast<Widget*>(child))
+            return child->setFocus(Qt::ShortcutFocusReason);
+}
+
 }  // namespace
 
 MainWindow::MainWindow()
@@ -43,10 +53,12 @@ MainWindow::MainWindow()
       exports_(workbench_, *this),
       pages_(new PageStack(workbench_, commands_)),
       notices_(new Notices(workbench_)),
-      status_(new StatusLine(workbench_)) {
+      status_(new StatusLine(workbench_)),
+      launcher_(workbench_, commands_, setup_, pages_, notices_) {
     lay_out();
+    wire_view();
     wire_files();
-    wire_measuring();
+    wire_machine();
     wire_exports();
     connect(&workbench_, &Workbench::state_changed, this, &MainWindow::show_state);
     preferences_.restore_layout();
@@ -82,23 +94,20 @@ void MainWindow::lay_out() {
     layout->addWidget(sides, 1);
     statusBar()->addPermanentWidget(status_, 1);
     statusBar()->setSizeGripEnabled(false);
+}
 
+void MainWindow::wire_view() {
+    new SetupFold(workbench_, commands_, *setup_, *pages_);
     connect(pages_, &PageStack::currentChanged, this,
-            [this] { setup_->setVisible(pages_->page() < Home::Peak); });
+            [this] { notices_->set_counting(pages_->page() < Home::Peak); });
+    connect(commands_.go_to_table, &QAction::triggered, this, [this] { focus_first<TableView>(*pages_); });
+    connect(commands_.go_to_plot, &QAction::triggered, this, [this] { focus_first<FigureView>(*pages_); });
     connect(setup_, &SetupPanel::highlighted, &pages_->counters().details(), &DetailsPanel::show_choice);
     connect(notices_, &Notices::checkup_requested, this, [this] { pages_->go_to(Home::Checkup); });
     connect(notices_, &Notices::samples_requested, this, [this] {
         pages_->go_to(Home::Counters);
         pages_->counters().show_samples();
     });
-    const auto search_with = [this](QAction* action, void (SetupPanel::*focus)()) {
-        connect(action, &QAction::triggered, this, [this, focus] {
-            if (setup_->isHidden()) pages_->go_to(Home::Counters);
-            (setup_->*focus)();
-        });
-    };
-    search_with(commands_.search_events, &SetupPanel::focus_events);
-    search_with(commands_.search_kernels, &SetupPanel::focus_kernels);
     connect(commands_.about, &QAction::triggered, this, [this] {
         notices_->tell(
             Tone::Info,
@@ -144,42 +153,12 @@ void MainWindow::wire_files() {
             });
 }
 
-void MainWindow::wire_measuring() {
-    const auto on = [this](QAction* action, auto work) { connect(action, &QAction::triggered, this, work); };
-    on(commands_.run, [this] { run(); });
-    on(commands_.scan, [this] { scan(false); });
-    on(commands_.thorough_scan, [this] { scan(true); });
-    on(commands_.stop, [this] {
-        waiting_ = nullptr;
-        workbench_.stop();
-    });
-    on(commands_.resume, [this] { workbench_.resume(false); });
-    on(commands_.remote, [this] { preferences_.ask_for_machine(); });
-    on(commands_.user_kernel, [this] {
-        if (!setup_->ask_for_library()) return;
-        pages_->go_to(Home::RealCode);
-        when_ready([this] { start([this] { return setup_->sweep_plan(); }); });
-    });
-    on(commands_.reuse_plan, [this] {
-        const Plan& plan = workbench_.snapshot().run->plan;
-        plan.kind == PlanKind::Gemm ? pages_->gemm().set_plan(plan) : setup_->set_plan(plan);
-        pages_->go_to(home_of(plan));
-    });
-    on(commands_.copy_command, [this] { copy_command_line([this] { return plan_on_show(); }); });
-    on(commands_.copy_run_command,
-       [this] { copy_command_line([this] { return workbench_.snapshot().run->plan; }); });
-    connect(setup_, &SetupPanel::run_requested, commands_.run, &QAction::trigger);
-    connect(pages_, &PageStack::start_requested, this, [this](const Plan& plan) {
-        when_ready([=, this] { start([&] { return setup_->with_events(plan); }); });
-    });
+void MainWindow::wire_machine() {
+    connect(commands_.remote, &QAction::triggered, this, [this] { preferences_.ask_for_machine(); });
     connect(&workbench_, &Workbench::surveyed, this,
             [this] { setup_->set_survey(workbench_.survey() ? &*workbench_.survey() : nullptr); });
-    const auto start_waiting = [this] {
-        if (!waiting_ || workbench_.surveying() || workbench_.busy()) return;
-        const auto start = std::exchange(waiting_, nullptr);
-        if (workbench_.survey()) start();
-    };
-    connect(&workbench_, &Workbench::state_changed, this, start_waiting, Qt::QueuedConnection);
+    connect(&launcher_, &Launcher::copied, this,
+            [this](const QString& line) { status_->say("Copied: " + line); });
 }
 
 void MainWindow::wire_exports() {
@@ -191,6 +170,7 @@ void MainWindow::wire_exports() {
         connect(format, &QAction::triggered, this,
                 [this, format] { exports_.export_format(format->data().toString()); });
     connect(&pages_->counters(), &CountersPage::export_requested, &exports_, &Exports::export_format);
+    connect(notices_, &Notices::export_requested, &exports_, &Exports::export_format);
     for (const TablePanel* table : findChildren<TablePanel*>())
         connect(table, &TablePanel::write_requested, this,
                 [this](const QString& path, const auto& write) { workbench_.write(path, write); });
@@ -245,11 +225,19 @@ void MainWindow::open(const QStringList& paths) {
         if (path.endsWith(".spec", Qt::CaseInsensitive))
             check_against(path);
         else if (path.endsWith(".so"))
-            setup_->set_kernel_library(QFileInfo(path).absoluteFilePath());
+            take_library(path);
         else
             rest << path;
     }
     if (!rest.isEmpty()) workbench_.open(rest);
+}
+
+// Only Run loads it: a file that is dropped by mistake must do nothing.
+void MainWindow::take_library(const QString& path) {
+    setup_->set_kernel_library(QFileInfo(path).absoluteFilePath());
+    pages_->go_to(Home::RealCode);
+    notices_->tell(Tone::Info, "Run loads " + path + ", and counts its floplab_run.",
+                   {{"Run", [this] { run(); }}});
 }
 
 void MainWindow::check_against(const QString& spec_path) {
@@ -263,54 +251,6 @@ void MainWindow::check_against(const QString& spec_path) {
         };
     };
     workbench_.background().start(Lane::Checking, work, workbench_.failure());
-}
-
-void MainWindow::when_ready(std::function<void()> start) {
-    if (workbench_.survey() && !workbench_.busy()) return start();
-    waiting_ = std::move(start);
-    if (!workbench_.survey() && !workbench_.surveying()) workbench_.connect_to(workbench_.machine());
-}
-
-void MainWindow::start(const std::function<Plan()>& make_plan) {
-    try {
-        workbench_.measure(make_plan());
-    } catch (const Error& error) {
-        notices_->tell(Tone::Bad, error.what());
-    }
-}
-
-Plan MainWindow::plan_on_show() const {
-    const std::optional<Plan> own = pages_->plan();
-    const bool ticked_for_page = home_of({.kernels = setup_->ticked_kernels()}) == pages_->page();
-    return own && !ticked_for_page ? setup_->with_events(*own) : setup_->sweep_plan();
-}
-
-void MainWindow::run() {
-    if (pages_->page() >= Home::Compare) pages_->go_to(Home::Counters);
-    when_ready([this] { start([this] { return plan_on_show(); }); });
-}
-
-void MainWindow::scan(bool thorough) {
-    pages_->go_to(Home::Counters);
-    when_ready([this, thorough] {
-        const QString example =
-            commands_.examples.isEmpty() ? QString() : commands_.examples[0]->data().toString();
-        if (!notices_->explain_why_no_scan(example)) start([&] { return setup_->scan_plan(thorough); });
-    });
-}
-
-void MainWindow::copy_command_line(const std::function<Plan()>& make_plan) {
-    try {
-        const Machine& machine = workbench_.machine();
-        QString line = qt_text(command_line(make_plan()));
-        if (!machine.ssh.empty())
-            line += qt_text(" --remote " + shell_quoted(machine.ssh) + " --remote-program " +
-                            shell_quoted(machine.program));
-        QGuiApplication::clipboard()->setText(line);
-        status_->say("Copied: " + line);
-    } catch (const Error& error) {
-        notices_->tell(Tone::Bad, error.what());
-    }
 }
 
 void MainWindow::close_runs(const QStringList& paths) {
@@ -341,7 +281,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     setup_->remember(settings);
     pages_->gemm().remember(settings);
     preferences_.remember_layout();
-    waiting_ = nullptr;
+    launcher_.forget_waiting();
     hide();
     workbench_.shut_down(fate == Fate::Keep);
 }

@@ -4,6 +4,7 @@
 
 #include "ui/commands.h"
 #include "ui/exports.h"
+#include "ui/launcher.h"
 #include "ui/preferences.h"
 #include "ui/workbench.h"
 
@@ -23,7 +24,7 @@ public:
     // Opens runs, imports other files and folders, and takes a spec or a library for what it is.
     void open(const QStringList& paths);
     // As the Run button does, as soon as the machine has answered and no file is being opened.
-    void run();
+    void run() { launcher_.run(); }
     Workbench& workbench() { return workbench_; }
 
 protected:
@@ -33,16 +34,13 @@ protected:
 
 private:
     void lay_out();
+    void wire_view();
     void wire_files();
-    void wire_measuring();
+    void wire_machine();
     void wire_exports();
     void show_state();
 
-    void when_ready(std::function<void()> start);
-    void start(const std::function<Plan()>& make_plan);
-    void scan(bool thorough);
-    Plan plan_on_show() const;
-    void copy_command_line(const std::function<Plan()>& make_plan);
+    void take_library(const QString& path);
     void check_against(const QString& spec_path);
     void close_runs(const QStringList& paths);
 
@@ -54,8 +52,8 @@ private:
     PageStack* pages_;
     Notices* notices_;
     StatusLine* status_;
-    bool closing_ = false;           // once the files that are being written are whole
-    std::function<void()> waiting_;  // a start that waits for the machine's answer
+    Launcher launcher_;
+    bool closing_ = false;  // once the files that are being written are whole
 };
 
 }  // namespace floplab

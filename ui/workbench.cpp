@@ -1,12 +1,12 @@
 #include "ui/workbench.h"
 
-#include <QElapsedTimer>
 #include <QFile>
 #include <QFileInfo>
 #include <algorithm>
 
 #include "core/io/merge.h"
 #include "core/io/run_file.h"
+#include "ui/live_run.h"
 #include "ui/widgets/parts.h"
 
 namespace floplab {
@@ -15,15 +15,17 @@ namespace {
 // A run with more samples is shown before it is analysed.
 constexpr std::size_t kQuickToAnalyse = 100'000;
 
-QString kind_title(PlanKind kind) {
-    constexpr const char* kTitles[] = {"Sweep", "Scan", "Peak", "GEMM", "Import", "Merge"};
-    return kTitles[std::size_t(kind)];
-}
-
 std::vector<std::filesystem::path> files_of(const QStringList& paths) {
     std::vector<std::filesystem::path> files;
     for (const QString& path : paths) files.emplace_back(path.toStdString());
     return files;
+}
+
+// Qt holds a file's name as text, and loses the bytes that are not UTF-8.
+QString why_missing(const QString& path) {
+    return path.contains(QChar::ReplacementCharacter)
+               ? "The window cannot open " + path + ", whose name is not UTF-8: rename it."
+               : "There is no file " + path + '.';
 }
 
 void copy_file(const QString& from, const QString& to) {
@@ -39,60 +41,7 @@ void copy_file(const QString& from, const QString& to) {
     });
 }
 
-// Folds the records of a measurement into snapshots, on the digesting thread.
-class LiveRun {
-public:
-    explicit LiveRun(std::shared_ptr<const Run> earlier) : earlier_(std::move(earlier)) {}
-
-    // The newest snapshot, which has no run until the header is there.
-    Snapshot add(const std::vector<Record>& records, bool last) {
-        if (earlier_) run_ = *std::exchange(earlier_, nullptr);
-        bool grown = last;
-        for (const Record& record : records) {
-            if (const auto* step = std::get_if<Progress>(&record)) {
-                progress = *step;
-                continue;
-            }
-            run_.add(record);
-            grown |= !std::holds_alternative<Start>(record);
-        }
-        if (!grown || run_.hosts.empty()) return newest_;
-        if (last || !newest_.analysis || since_analysis_.hasExpired(pause_)) analyse_now();
-        newest_.run = last ? std::make_shared<const Run>(std::move(run_)) : std::make_shared<const Run>(run_);
-        return newest_;
-    }
-
-    Progress progress;
-
-private:
-    // Verdicts need not keep up with the plots, and take longer.
-    void analyse_now() {
-        since_analysis_.start();
-        newest_.analysis = std::make_shared<const Analysis>(analyse(run_));
-        pause_ = std::max<qint64>(250, 10 * since_analysis_.restart());
-    }
-
-    std::shared_ptr<const Run> earlier_;
-    Run run_;
-    Snapshot newest_;
-    QElapsedTimer since_analysis_;
-    qint64 pause_ = 0;  // milliseconds
-};
-
 }  // namespace
-
-Home home_of(const Plan& plan) {
-    if (plan.kind == PlanKind::Peak) return Home::Peak;
-    if (plan.kind == PlanKind::Gemm) return Home::Gemm;
-    const auto all_are = [&](std::string_view family, std::string_view other) {
-        return !plan.kernels.empty() && std::ranges::all_of(plan.kernels, [&](const std::string& kernel) {
-            return kernel.starts_with(family) || kernel == other;
-        });
-    };
-    return all_are("math/", "ordered-simd") ? Home::Functions
-           : all_are("blas/", "user")       ? Home::RealCode
-                                            : Home::Counters;
-}
 
 Workbench::~Workbench() { shut_down(true); }
 
@@ -141,7 +90,7 @@ bool Workbench::refused_while_measuring() {
 
 void Workbench::measure(const Plan& plan) {
     if (refused_while_measuring()) return;
-    const QString path = journal_.new_run(kind_title(plan.kind));
+    const QString path = journal_.new_run(title_of(plan));
     stream({.plan = plan, .machine = machine_}, {Journal::title_of(path), path, true}, nullptr);
 }
 
@@ -165,7 +114,7 @@ void Workbench::stream(const Request& request, const Document& document, std::sh
     const auto digest = [this, document, live = std::make_shared<LiveRun>(std::move(earlier))](
                             const std::vector<Record>& records, bool last) -> Background::Result {
         const Snapshot snapshot = live->add(records, last);
-        return [this, document, snapshot, progress = live->progress, last] {
+        return [this, document, snapshot, progress = live->progress(), last] {
             measuring_ = !last;
             if (snapshot.run && snapshot.run != snapshot_.run)
                 present(document, snapshot, current_ == document.path);
@@ -263,7 +212,8 @@ void Workbench::open(const QStringList& paths, const ImportOptions& options) {
     QStringList runs, others;
     for (const QString& path : paths) {
         const QFileInfo file(path);
-        if (!file.exists()) return Q_EMIT failed("There is no file " + path + '.');
+        if (!file.exists())
+            return Q_EMIT failed(why_missing(path) + (paths.size() > 1 ? " Nothing was opened." : ""));
         (is_run_file(path.toStdString()) ? runs : others) << file.canonicalFilePath();
     }
     for (const QString& path : runs)
@@ -303,7 +253,7 @@ void Workbench::open_example(const QString& resource) {
 
 void Workbench::merge(const QStringList& paths) {
     if (refused_while_measuring()) return;
-    const QString path = journal_.new_run(kind_title(PlanKind::Merge));
+    const QString path = journal_.new_run(title_of({.kind = PlanKind::Merge}));
     const auto failed_merge = [this, path](const std::exception_ptr& error) {
         journal_.discard(path);
         failure()(error);

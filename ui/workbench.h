@@ -8,16 +8,11 @@
 #include "core/io/import.h"
 #include "core/sweep/measure.h"
 #include "ui/background.h"
+#include "ui/home.h"
 #include "ui/journal.h"
 #include "ui/snapshot.h"
 
 namespace floplab {
-
-// The window's pages, in order.
-enum class Home : std::uint8_t { Counters, Functions, RealCode, Peak, Gemm, Compare, Checkup };
-
-// The page that shows a run of this plan best.
-Home home_of(const Plan& plan);
 
 // An open run. Only the one on show is in memory.
 struct Document {

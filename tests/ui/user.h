@@ -14,7 +14,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QMimeData>
-#include <QTabWidget>
+#include <QTabBar>
 #include <QTimer>
 #include <QToolButton>
 #include <QTreeView>
@@ -136,7 +136,7 @@ public:
     }
 
     void open_tab(const QString& title) {
-        QTabWidget& tabs = find<QTabWidget>("Results");
+        QTabBar& tabs = find<QTabBar>("Results");
         for (int tab = 0; tab < tabs.count(); ++tab)
             if (tabs.tabText(tab) == title) tabs.setCurrentIndex(tab);
     }

@@ -31,6 +31,13 @@ const Weight* telling_weight(const Judgement& judgement, Kind shape) {
     return judgement.responds() ? best : nullptr;
 }
 
+// Beside the weights of adds, an FMA's would read as twice too high.
+bool stands_for_fma_alone(const Judgement& judgement, const Weight& weight) {
+    const Kind kind = weight.kind;
+    return kind.operation == Operation::Fma && weight.value != 0 &&
+           !judgement.weight_of({Operation::Add, kind.precision, kind.width});
+}
+
 QString weights_tooltip(const Judgement& judgement, const std::function<bool(Kind)>& covers) {
     std::string text = "One instruction adds to the count:";
     for (const Weight& weight : judgement.weights)
@@ -44,6 +51,11 @@ QVariant heat_data(const Judgement& judgement, const Weight* weight, bool whole_
     if (role == Qt::ToolTipRole && judgement.responds() && !weight) return "Not tested, or not told apart.";
     if (!weight) return {};
     switch (role) {
+    case kInterestRole: return is_off(*weight) ? 2 : int(weight->value != 0);
+    case Qt::DisplayRole:
+        return whole_shape && stands_for_fma_alone(judgement, *weight)
+                   ? qt_text(cell_text(weight->value) + " fma")
+                   : QVariant();
     case Qt::BackgroundRole: return QBrush(heat_of(*weight));
     case Qt::ForegroundRole: return weight->value == 0 ? QBrush(colour_of(Tone::Neutral)) : QVariant();
     case Qt::ToolTipRole:

@@ -7,6 +7,9 @@
 
 namespace floplab {
 
+// Of a weight's cell: 2 if it is wrong, 1 if it counts, and else 0.
+inline constexpr int kInterestRole = Qt::UserRole;
+
 struct DressedTable {
     Table table;
     TableModel::Look look;

@@ -1,7 +1,6 @@
 #include "ui/pages/compare_page.h"
 
 #include <QPushButton>
-#include <QTabWidget>
 #include <numeric>
 
 #include "core/plot/run_figures.h"
@@ -10,6 +9,7 @@
 #include "ui/charts/picker_bar.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table_panel.h"
+#include "ui/widgets/table_tabs.h"
 
 namespace floplab {
 namespace {
@@ -48,9 +48,10 @@ void ComparePage::set_comparison(Comparison comparison) {
     event_table_->set_table(event_difference_table(comparison_));
     host_table_->set_empty_text("The machines do not differ.");
     host_table_->set_table(host_difference_table(comparison_));
-    tables_->setTabText(0, QString("Changed events (%1)").arg(comparison_.events.size()));
-    tables_->setTabText(1, QString("Host differences (%1)").arg(comparison_.hosts.size()));
-    tables_->setCurrentIndex(comparison_.events.empty() && !comparison_.hosts.empty() ? 1 : 0);
+    tables_->set_title(event_table_, QString("Changed events (%1)").arg(comparison_.events.size()));
+    tables_->set_title(host_table_, QString("Host differences (%1)").arg(comparison_.hosts.size()));
+    tables_->show_table(comparison_.events.empty() && !comparison_.hosts.empty() ? host_table_
+                                                                                 : event_table_);
     show_event(comparison_.events.empty() ? "" : comparison_.events[0].name);
     if (!comparison_.events.empty()) event_table_->select_row(0);
 }
@@ -117,12 +118,13 @@ void ComparePage::refresh() {
                                    .arg(wanted.size())
                                    .arg(comparison_.names.size())
                                    .toStdString());
-    view_->set_empty_text(wanted.empty()
-                              ? "Choose two or more runs: before and after a fix, two steppings, or a "
-                                "whole fleet.\nFlopLab shows what differs in the machines, and which "
-                                "events changed."
-                          : runs.size() < wanted.size() ? "Reading the runs…"
-                                                        : "These runs have no counts to plot.");
+    view_->set_empty_text(
+        wanted.empty()
+            ? "Measure, open or choose two or more runs: before and after a fix, two steppings, or a "
+              "whole fleet.\nFlopLab shows what differs in the machines, and which "
+              "events changed."
+        : runs.size() < wanted.size() ? "Reading the runs…"
+                                      : "These runs have no counts to plot.");
     set_figure(std::move(figure));
 }
 

@@ -1,7 +1,6 @@
 #include "ui/pages/cost_page.h"
 
 #include <QPushButton>
-#include <QTabWidget>
 
 #include "core/analysis/function_cost.h"
 #include "core/plot/cost_figures.h"
@@ -11,6 +10,7 @@
 #include "ui/charts/figure_view.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table_panel.h"
+#include "ui/widgets/table_tabs.h"
 
 namespace floplab {
 namespace {
@@ -26,12 +26,11 @@ CostPage::CostPage(QWidget* parent)
       ordered_(add_table("Ordered SIMD",
                          "Press Check ordered SIMD to see whether the compiler kept the loop's order.")) {
     view_->set_empty_text(
-        "Press Measure functions for the FLOPs and the time that one call takes:\nsquare root, divide, exp, "
-        "log, "
-        "sin, cos, pow and more, from this machine's math library.");
+        "Press Measure functions for the FLOPs and the time that one call takes:\n"
+        "square root, divide, exp, log, sin, cos, pow and more, from this machine's math library.");
     const auto start_with = [this](QPushButton* button, const Plan& sweep, TablePanel* table) {
         connect(button, &QPushButton::clicked, this, [this, sweep, table] {
-            tables_->setCurrentWidget(table);
+            tables_->show_table(table);
             Q_EMIT start_requested(sweep);
         });
     };
@@ -63,7 +62,7 @@ void CostPage::refresh() {
     set_figure(std::move(figure));
     costs_->set_table(with_rows_first(function_cost_table(run()), "event", event));
     ordered_->set_table(ordered_simd_table(run()));
-    if (costs.empty() && !ordered_->table().rows.empty()) tables_->setCurrentWidget(ordered_);
+    if (costs.empty() && !ordered_->table().rows.empty()) tables_->show_table(ordered_);
 
     QString headline;
     for (const Trial& trial : run().trials) {

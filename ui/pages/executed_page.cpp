@@ -1,6 +1,7 @@
 #include "ui/pages/executed_page.h"
 
 #include <QPushButton>
+#include <algorithm>
 
 #include "core/analysis/analysis.h"
 #include "core/analysis/executed_table.h"
@@ -12,6 +13,30 @@
 #include "ui/widgets/table_panel.h"
 
 namespace floplab {
+namespace {
+
+// The answer at the largest size: a count for one kernel, and the extra work for several.
+QString headline_of(const Run& run) {
+    std::vector<const Point*> largest;
+    for (const Point& point : run.points) {
+        if (!point.foreign || !point.executed || (!largest.empty() && point.n < largest[0]->n)) continue;
+        if (!largest.empty() && point.n > largest[0]->n) largest.clear();
+        largest.push_back(&point);
+    }
+    if (largest.empty()) return {};
+    const QString at = "At n = " + grouped(largest[0]->n) + ", ";
+    std::vector<double> ratios;
+    for (const Point* point : largest)
+        if (point->expected && point->expected->flops() > 0)
+            ratios.push_back(double(point->executed->flops()) / double(point->expected->flops()));
+    if (ratios.size() < 2)
+        return at + qt_text(largest[0]->kernel) + " executes " +
+               counted(largest[0]->executed->flops(), "FLOP") + '.';
+    const auto [least, most] = std::ranges::minmax(ratios);
+    return at + QString("executed FLOPs are %1 to %2 of nominal.").arg(least, 0, 'f', 3).arg(most, 0, 'f', 3);
+}
+
+}  // namespace
 
 ExecutedPage::ExecutedPage(QWidget* parent)
     : RunPage("nominal, executed and counted work", parent),
@@ -46,6 +71,7 @@ void ExecutedPage::refresh() {
     set_figure(event ? executed_figure(run(), *event) : Figure());
     const Prediction predict = analysis() ? prediction(run(), *analysis()) : Prediction();
     table_->set_table(with_rows_first(executed_table(run(), predict), "event", name));
+    set_headline(headline_of(run()));
 }
 
 }  // namespace floplab

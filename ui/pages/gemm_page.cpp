@@ -5,7 +5,6 @@
 #include <QLayout>
 #include <QPushButton>
 #include <QSettings>
-#include <QTabWidget>
 
 #include "core/analysis/gemm_table.h"
 #include "core/io/record_json.h"
@@ -16,6 +15,7 @@
 #include "ui/pages/gemm_form.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table_panel.h"
+#include "ui/widgets/table_tabs.h"
 
 namespace floplab {
 namespace {
@@ -38,7 +38,7 @@ GemmPage::GemmPage(QWidget* parent)
     connect(add_start_button("Run GEMM", "Time and check the ticked back ends"), &QPushButton::clicked, this,
             [this] {
                 if (const auto plan = checked_plan()) {
-                    tables_->setCurrentWidget(results_);
+                    tables_->show_table(results_);
                     Q_EMIT start_requested(*plan);
                 }
             });

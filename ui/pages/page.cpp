@@ -4,11 +4,11 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QSplitter>
-#include <QTabWidget>
 
 #include "ui/charts/figure_view.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table_panel.h"
+#include "ui/widgets/table_tabs.h"
 
 namespace floplab {
 namespace {
@@ -20,13 +20,14 @@ constexpr int kRefreshMilliseconds = 30;
 Page::Page(const QString& name, QWidget* parent)
     : QWidget(parent),
       view_(new FigureView("Plot of " + name)),
-      tables_(new QTabWidget),
+      tables_(new TableTabs("Tables of " + name)),
       sides_(new QHBoxLayout(this)),
       bar_(new QHBoxLayout),
       headline_(plain_label()),
       png_(push_button("Plot as PNG…",
                        "Save the plot as it is shown, with its title, legend, CPU and source")) {
     setAccessibleName(name);
+    headline_->setAccessibleName("Headline");
     auto* splitter = new QSplitter(Qt::Vertical);
     auto* column = new QVBoxLayout;
     sides_->setContentsMargins(6, 6, 6, 4);
@@ -46,8 +47,6 @@ Page::Page(const QString& name, QWidget* parent)
     splitter->setObjectName(name);  // the window remembers the splitters that have a name
     splitter->setChildrenCollapsible(false);
     splitter->setSizes({6400, 3600});
-    tables_->setTabBarAutoHide(true);
-    tables_->setDocumentMode(true);
 
     timer_.setSingleShot(true);
     connect(&timer_, &QTimer::timeout, this, &Page::catch_up);
@@ -92,7 +91,7 @@ void Page::add_above_figure(QWidget* widget) {
 TablePanel* Page::add_table(const QString& title, const QString& empty_text) {
     auto* table = new TablePanel(title);
     table->set_empty_text(empty_text);
-    tables_->addTab(table, title);
+    tables_->add(title, table, table->controls());
     return table;
 }
 

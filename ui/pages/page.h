@@ -12,13 +12,13 @@
 class QHBoxLayout;
 class QLabel;
 class QPushButton;
-class QTabWidget;
 
 namespace floplab {
 
 struct Analysis;
 class FigureView;
 class TablePanel;
+class TableTabs;
 
 class Page : public QWidget {
     Q_OBJECT
@@ -52,14 +52,13 @@ protected:
     // Left of everything else.
     void add_side_panel(QWidget* panel);
     void add_above_figure(QWidget* widget);
-    // Several tables are tabs.
     TablePanel* add_table(const QString& title, const QString& empty_text);
     void set_headline(const QString& text, bool alarming = false);
     // Its origin becomes the caption of the tables.
     void set_figure(Figure figure);
 
     FigureView* const view_;
-    QTabWidget* const tables_;
+    TableTabs* const tables_;
 
 private:
     void catch_up();

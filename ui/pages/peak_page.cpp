@@ -15,9 +15,8 @@ PeakPage::PeakPage(QWidget* parent)
     : RunPage("peak rates", parent),
       table_(add_table("Peak rates", "Each precision, width and number of cores gets a row.")) {
     view_->set_empty_text(
-        "Press Measure peak for the most GFLOP/s that this CPU can do, in each precision and width.\nIt "
-        "needs no "
-        "counters. Other busy programs lower the result.");
+        "Press Measure peak for the most GFLOP/s that this CPU can do, in each precision and width.\n"
+        "It needs no counters. Other busy programs lower the result.");
     connect(add_start_button("Measure peak", "Time FMAs alone and mixed with adds, on one core and on all"),
             &QPushButton::clicked, this, [this] { Q_EMIT start_requested(*plan()); });
 }

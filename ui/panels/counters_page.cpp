@@ -6,7 +6,6 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QSplitter>
-#include <QTabWidget>
 #include <algorithm>
 
 #include "core/plot/count_figure.h"
@@ -16,15 +15,11 @@
 #include "ui/panels/samples_panel.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/table_panel.h"
+#include "ui/widgets/table_tabs.h"
+#include "ui/widgets/table_view.h"
 
 namespace floplab {
 namespace {
-
-QWidget* padded(QWidget* tab) {
-    tab->layout()->setContentsMargins(0, 5, 0, 0);
-    tab->layout()->setSpacing(4);
-    return tab;
-}
 
 QSplitter* splitter(const char* name, Qt::Orientation orientation, QWidget* first, QWidget* second) {
     auto* both = new QSplitter(orientation);
@@ -39,7 +34,7 @@ QSplitter* splitter(const char* name, Qt::Orientation orientation, QWidget* firs
 CountersPage::CountersPage(Background& background, QWidget* welcome)
     : welcome_(welcome),
       headline_(heading_label()),
-      tabs_(new QTabWidget),
+      tabs_(new TableTabs("Results")),
       verdicts_(new TablePanel("Verdicts")),
       weights_(new TablePanel("Heat map")),
       metrics_(new TablePanel("Metrics")),
@@ -56,15 +51,15 @@ CountersPage::CountersPage(Background& background, QWidget* welcome)
         "run one operation at a time: press Find FLOP events, or tick Probes under Kernels.");
     QLabel* key = hint_label("Counts for one instruction. Red is wrong; blank was not tested.");
     key->setWordWrap(false);
+    key->setMinimumWidth(1);
     weights_->add_control(key);
-
-    tabs_->setDocumentMode(true);
-    tabs_->setAccessibleName("Results");
-    tabs_->addTab(padded(verdicts_), "Verdicts");
-    tabs_->addTab(padded(weights_), "Heat map");
-    tabs_->addTab(padded(metrics_tab()), "Metrics");
-    tabs_->addTab(padded(samples_), "Samples");
-    tabs_->addTab(padded(spec_tab()), "Spec");
+    add_metric_controls();
+    add_spec_controls();
+    tabs_->add("Verdicts", verdicts_, verdicts_->controls());
+    tabs_->add("Heat map", weights_, weights_->controls());
+    tabs_->add("Metrics", metrics_, metrics_->controls());
+    tabs_->add("Samples", samples_, samples_->controls());
+    tabs_->add("Spec", spec_table_, spec_table_->controls());
 
     auto* middle = new QWidget;
     auto* either = new QVBoxLayout(middle);
@@ -75,17 +70,18 @@ CountersPage::CountersPage(Background& background, QWidget* welcome)
     evidence->setStretchFactor(0, 1);
     evidence->setSizes({700, 280});
     QSplitter* results = splitter("results", Qt::Vertical, tabs_, evidence);
-    results->setSizes({2200, 3800});
+    results->setSizes({2100, 3900});
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(2, 8, 8, 8);
+    layout->setContentsMargins(6, 8, 8, 4);
     layout->setSpacing(4);
     layout->addWidget(headline_);
     layout->addWidget(results, 1);
 
     for (const TablePanel* table : {verdicts_, weights_})
         connect(table, &TablePanel::selection_changed, this, [this, table] { pick(*table); });
-    connect(tabs_, &QTabWidget::currentChanged, this, [this] {
-        if (tabs_->currentWidget() != metrics_) return show_picked();
+    connect(tabs_, &TableTabs::switched, this, [this] {
+        if (tabs_->shows(weights_)) reveal_weight();
+        if (!tabs_->shows(metrics_)) return show_picked();
         if (!snapshot_.analysis || selected_metric()) return show_metric();
         const auto& metrics = snapshot_.analysis->metrics;
         metrics_->select_row(
@@ -100,7 +96,7 @@ CountersPage::CountersPage(Background& background, QWidget* welcome)
     set_run({});
 }
 
-QWidget* CountersPage::metrics_tab() {
+void CountersPage::add_metric_controls() {
     metrics_->set_empty_text("Formulas for FLOPs appear here, made from the events that can be trusted.");
     auto* papi = push_button("Export for PAPI…",
                              "Write a preset file, so that PAPI_DP_OPS and the like use these formulas.");
@@ -115,22 +111,21 @@ QWidget* CountersPage::metrics_tab() {
             if (!metric.formula.empty()) all += metric.name + " = " + metric.formula + '\n';
         QGuiApplication::clipboard()->setText(qt_text(selected_metric() ? selected_metric()->formula : all));
     });
-    return metrics_;
 }
 
-QWidget* CountersPage::spec_tab() {
+void CountersPage::add_spec_controls() {
     spec_table_->set_empty_text(
         "A spec says what each event ought to count. Export one from a good run, or write it "
         "from the vendor's manual, then choose it here.");
     auto* choose = push_button("Choose spec…", "Check this run, and each later one, against a spec.");
     connect(choose, &QPushButton::clicked, this, &CountersPage::spec_requested);
     spec_summary_->setWordWrap(false);
+    spec_summary_->setMinimumWidth(1);
     spec_table_->add_control(spec_summary_);
     spec_table_->add_control(choose);
-    return spec_table_;
 }
 
-void CountersPage::show_samples() { tabs_->setCurrentWidget(samples_); }
+void CountersPage::show_samples() { tabs_->show_table(samples_); }
 
 const Metric* CountersPage::selected_metric() const {
     const std::vector<std::size_t> rows = metrics_->selected_rows();
@@ -143,7 +138,24 @@ void CountersPage::show_metric() {
     copy_formula_->setEnabled(metric ? has_formula(*metric)
                                      : snapshot_.analysis &&
                                            std::ranges::any_of(snapshot_.analysis->metrics, has_formula));
-    if (metric && tabs_->currentWidget() == metrics_) details_->show_metric(*metric);
+    if (!metric || !tabs_->shows(metrics_)) return;
+    details_->show_metric(*metric);
+    std::vector<std::uint32_t> terms;
+    for (const MetricTerm& term : metric->terms)
+        if (const auto event = snapshot_.run->find_event(term.event)) terms.push_back(*event);
+    if (!terms.empty() && terms != std::exchange(plotted_, terms)) plots_->show_events(terms);
+}
+
+// The heat map is wider than the window, and most of a row is zeros.
+void CountersPage::reveal_weight() {
+    TableView& view = weights_->view();
+    const auto interest = [&](int column) {
+        return view.currentIndex().siblingAtColumn(column).data(kInterestRole).toInt();
+    };
+    int best = 0;
+    for (int column = 1; column < view.model()->columnCount(); ++column)
+        if (interest(column) > interest(best)) best = column;
+    if (best > 0) view.reveal(best);
 }
 
 void CountersPage::set_run(const Snapshot& snapshot) {
@@ -151,7 +163,7 @@ void CountersPage::set_run(const Snapshot& snapshot) {
                             snapshot.run->plan.kind != PlanKind::Gemm;
     snapshot_ = has_counts ? snapshot : Snapshot{};
     spec_summary_->setText(spec_name_);
-    tabs_->setTabIcon(tabs_->indexOf(spec_table_), {});
+    tabs_->set_icon(spec_table_, {});
     picked_.clear();
     plotted_.clear();
     user_picked_ = false;
@@ -204,7 +216,7 @@ void CountersPage::set_spec(Spec spec, const QString& name) {
     spec_ = std::move(spec);
     spec_name_ = name;
     fill_spec();
-    tabs_->setCurrentWidget(spec_table_);
+    tabs_->show_table(spec_table_);
 }
 
 void CountersPage::fill_spec() {
@@ -213,7 +225,7 @@ void CountersPage::fill_spec() {
     const auto broken = std::ranges::count(results, false, &SpecResult::met);
     spec_summary_->setText(
         spec_name_ + (broken ? QString(": %1 of %2 broken").arg(broken).arg(results.size()) : ": all met"));
-    tabs_->setTabIcon(tabs_->indexOf(spec_table_), icon_of(broken ? Tone::Bad : Tone::Good));
+    tabs_->set_icon(spec_table_, icon_of(broken ? Tone::Bad : Tone::Good));
     spec_table_->set_table(spec_table(results), [results](std::size_t row, std::size_t column, int role) {
         return column == 1 ? toned(results[row].met ? Tone::Good : Tone::Bad, role) : QVariant();
     });
@@ -224,9 +236,10 @@ void CountersPage::pick_by_default() {
     picked_.clear();
     if (order_.empty()) return;
     picked_ = {order_[0]};
-    if (verdicts_->selected_rows() == std::vector<std::size_t>{0}) return;  // the user may be scrolling
     filling_ = true;
-    verdicts_->select_row(0);
+    for (TablePanel* table : {verdicts_, weights_})
+        if (table->selected_rows() != std::vector<std::size_t>{0})
+            table->select_row(0);  // else the user may be scrolling
     filling_ = false;
 }
 
@@ -245,7 +258,7 @@ void CountersPage::pick(const TablePanel& table) {
 }
 
 void CountersPage::show_picked() {
-    if (picked_.empty()) return;
+    if (picked_.empty() || (tabs_->shows(metrics_) && selected_metric())) return;
     const Run& run = *snapshot_.run;
     const Analysis& analysis = *snapshot_.analysis;
     const Judgement& first = analysis.judgements[picked_[0]];

@@ -8,7 +8,6 @@
 
 class QLabel;
 class QPushButton;
-class QTabWidget;
 
 namespace floplab {
 
@@ -16,6 +15,7 @@ class CountPlots;
 class DetailsPanel;
 class SamplesPanel;
 class TablePanel;
+class TableTabs;
 
 // The answer and its evidence: a summary, the tables of verdicts and metrics, the plots and the details.
 class CountersPage : public QWidget {
@@ -41,13 +41,14 @@ Q_SIGNALS:
     void spec_requested();
 
 private:
-    QWidget* metrics_tab();
-    QWidget* spec_tab();
+    void add_metric_controls();
+    void add_spec_controls();
     void fill_tables();
     void fill_spec();
     void pick(const TablePanel& table);
     void pick_by_default();
     void show_picked();
+    void reveal_weight();
     void show_metric();
     const Metric* selected_metric() const;
 
@@ -62,7 +63,7 @@ private:
 
     QWidget* welcome_;
     QLabel* headline_;
-    QTabWidget* tabs_;
+    TableTabs* tabs_;
     TablePanel* verdicts_;
     TablePanel* weights_;
     TablePanel* metrics_;

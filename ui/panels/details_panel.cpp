@@ -91,6 +91,7 @@ DetailsPanel::DetailsPanel()
                           "Write a web page with every finding, to send to a colleague or the vendor.")) {
     text_->setAccessibleName("Details");
     text_->setOpenLinks(false);
+    text_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     text_->setTabChangesFocus(true);
     text_->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     text_->document()->setDocumentMargin(8);

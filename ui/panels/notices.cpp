@@ -38,9 +38,14 @@ Notices::Notices(Workbench& workbench)
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(0);
-    for (Banner* banner : {machine_, recovered_, run_, shortfall_, message_}) layout->addWidget(banner);
+    auto* while_counting = new QVBoxLayout(new QWidget);
+    while_counting->setContentsMargins(0, 0, 0, 0);
+    while_counting->addWidget(machine_);
+    layout->addWidget(while_counting->parentWidget());
+    for (Banner* banner : {recovered_, run_, shortfall_, message_}) layout->addWidget(banner);
 
     connect(&workbench, &Workbench::surveyed, this, &Notices::judge_machine);
+    connect(&workbench, &Workbench::state_changed, this, [this] { set_counting(counting_); });
     connect(&workbench, &Workbench::run_settled, this, &Notices::judge_run);
     connect(&workbench, &Workbench::failed, this,
             [this](const QString& message) { tell(Tone::Bad, message); });
@@ -57,6 +62,15 @@ void Notices::tell(Tone tone, const QString& text, const std::vector<Banner::Off
     message_->tell(tone, text, offers);
 }
 
+void Notices::set_counting(bool counting) {
+    counting_ = counting;
+    const auto& run = workbench_.snapshot().run;
+    const auto& survey = workbench_.survey();
+    const bool counted_elsewhere = run && survey && survey->source == "tracer" && !run->events.empty() &&
+                                   run->events[0].source != "tracer";
+    machine_->parentWidget()->setVisible(counting && !counted_elsewhere);
+}
+
 void Notices::judge_machine() {
     const auto& survey = workbench_.survey();
     if (!survey) message_->hide();
@@ -65,8 +79,7 @@ void Notices::judge_machine() {
     if (!missing) return machine_->hide();
     const bool traces = survey->source == "tracer";
     const std::string instead =
-        traces ? " Run uses the tracer, which counts the instructions that really ran. For hardware counts:"
-               : "";
+        traces ? " Run uses the tracer, which counts the instructions that really ran. Fix:" : "";
     machine_->tell(traces ? Tone::Warning : Tone::Info,
                    qt_text(missing->detail + instead + ' ' + missing->fix),
                    {{"Check-up", [this] { Q_EMIT checkup_requested(); }}});
@@ -100,7 +113,12 @@ void Notices::offer_recovered(const QStringList& paths) {
 
 void Notices::judge_run() {
     const std::shared_ptr<const Run> run = workbench_.snapshot().run;
-    if (can_resume(*run)) offer_resume(*run);
+    if (can_resume(*run))
+        offer_resume(*run);
+    else if (run->samples.empty() && !(run->end && run->end->complete))
+        run_->tell(Tone::Info, "This run did not reach its end, so its best rate may not be the machine's.");
+    else
+        offer_presets();
     const auto work = [this, run](const StopFlag&) -> Background::Result {
         return [this, found = shortfalls_of(*run), has_samples = !run->samples.empty()] {
             std::vector<Banner::Offer> offers;
@@ -112,6 +130,20 @@ void Notices::judge_run() {
         };
     };
     workbench_.background().start(Lane::Noticing, work, workbench_.failure());
+}
+
+// The next step, once a scan has found what this machine's PAPI lacks.
+void Notices::offer_presets() {
+    const auto& [run, analysis] = workbench_.snapshot();
+    const auto& survey = workbench_.survey();
+    if (!survey || !analysis || !first_missing(*survey, {"Presets"}) || run->plan.kind != PlanKind::Scan ||
+        run->plan.source == "raw" || run->hosts[0].cpu != survey->host.cpu ||
+        std::ranges::none_of(analysis->metrics, &Metric::usable))
+        return;
+    machine_->hide();
+    run_->tell(Tone::Good,
+               "PAPI has no FLOP presets for this CPU, but this scan found formulas: see Metrics.",
+               {{"Export for PAPI…", [this] { Q_EMIT export_requested("papi"); }}});
 }
 
 void Notices::offer_resume(const Run& run) {

@@ -18,16 +18,22 @@ public:
     // If the machine has no counters to scan, says why, offers an example, and returns true.
     bool explain_why_no_scan(const QString& example);
     void offer_recovered(const QStringList& paths);
+    // What the machine lacks for counting is told only on the pages that count, and not above another
+    // machine's counts.
+    void set_counting(bool counting);
 
 Q_SIGNALS:
     void checkup_requested();
     void samples_requested();
+    // A name from export_formats.
+    void export_requested(const QString& format);
     void discard_requested(const QStringList& paths);
 
 private:
     void judge_machine();
     void judge_run();
     void offer_resume(const Run& run);
+    void offer_presets();
 
     Workbench& workbench_;
     Banner* machine_;
@@ -35,6 +41,7 @@ private:
     Banner* run_;
     Banner* shortfall_;
     Banner* message_;
+    bool counting_ = true;
 };
 
 // Whether the rest of the run can still be measured.

@@ -23,17 +23,19 @@ SamplesPanel::SamplesPanel(Background& background)
     view_->set_empty_text("No samples.");
     filter_->setMaximumWidth(240);
     count_->setWordWrap(false);
+    count_->setMinimumWidth(1);
     plotted_only_->setChecked(true);
     auto* csv = push_button("Export CSV…", "Write every sample of the run as CSV.");
 
-    auto* bar = new QHBoxLayout;
+    auto* bar = new QHBoxLayout(new QWidget(this));
+    bar->setContentsMargins(0, 0, 0, 0);
     bar->addWidget(filter_, 3);
     bar->addWidget(count_);
     bar->addStretch(1);
     bar->addWidget(plotted_only_);
     bar->addWidget(csv);
     auto* layout = new QVBoxLayout(this);
-    layout->addLayout(bar);
+    layout->setContentsMargins(0, 0, 0, 0);
     layout->addWidget(view_);
 
     connect(filter_, &QLineEdit::textChanged, this, &SamplesPanel::search);
@@ -41,6 +43,8 @@ SamplesPanel::SamplesPanel(Background& background)
     connect(view_->horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, &SamplesPanel::search);
     connect(csv, &QPushButton::clicked, this, &SamplesPanel::csv_requested);
 }
+
+QWidget* SamplesPanel::controls() const { return filter_->parentWidget(); }
 
 void SamplesPanel::set_run(const Snapshot& snapshot) {
     snapshot_ = snapshot;
@@ -96,7 +100,7 @@ void SamplesPanel::present(const Snapshot& snapshot, std::vector<std::uint32_t> 
     count_->setText(shown == all ? counted(all, "sample") : grouped(shown) + " of " + counted(all, "sample"));
     const bool was_empty = model_.rowCount() == 0;
     model_.set_samples(snapshot, std::move(samples));
-    if (was_empty) view_->fit_columns();
+    was_empty ? view_->fit_columns() : view_->widen_for_rows_in_sight();
     if (const int row = wanted_ ? model_.row_of(*std::exchange(wanted_, {})) : -1; row >= 0)
         view_->setCurrentIndex(model_.index(row, 0));
     if (stale_) search();

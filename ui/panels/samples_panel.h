@@ -21,6 +21,8 @@ class SamplesPanel : public QWidget {
 public:
     explicit SamplesPanel(Background& background);
 
+    // The filter and the buttons, for the row of the tabs to take.
+    QWidget* controls() const;
     void set_run(const Snapshot& snapshot);
     // The same run, grown.
     void update_run(const Snapshot& snapshot);

@@ -53,7 +53,8 @@ SetupPanel::SetupPanel()
       library_(line_edit("Your kernel", "a shared library",
                          "A library that exports: extern \"C\" void floplab_run(size_t n)\n"
                          "It is measured as the kernel “user”, in a process of its own. For another machine, "
-                         "type its path there.")) {
+                         "type its path there.")),
+      form_(new QFormLayout) {
     source_->setAccessibleName("Source");
     source_->setToolTip(
         plain_tooltip("Where counts come from.\nPAPI: hardware counters, by name.\n"
@@ -77,13 +78,12 @@ SetupPanel::SetupPanel()
         precisions_[i]->setAccessibleName(precisions_[i]->text() + " precision");
         precisions->addWidget(precisions_[i]);
     }
-    auto* form = new QFormLayout;
-    form->setVerticalSpacing(4);
-    form->addRow(precisions);
-    form->addRow("Si&zes", sizes_);
-    form->addRow("Re&peats", repeats_);
-    form->addRow("&CPUs", cpus_);
-    form->addRow("&Your kernel", library_);
+    form_->setVerticalSpacing(4);
+    form_->addRow(precisions);
+    form_->addRow("Si&zes", sizes_);
+    form_->addRow("Re&peats", repeats_);
+    form_->addRow("&CPUs", cpus_);
+    form_->addRow("&Your kernel", library_);
 
     events_->layout()->addWidget(encoding_);
     auto* pickers = new QSplitter(Qt::Vertical);
@@ -92,9 +92,9 @@ SetupPanel::SetupPanel()
     pickers->addWidget(events_);
     pickers->addWidget(kernels_);
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(8, 8, 2, 8);
+    layout->setContentsMargins(8, 8, 0, 8);
     layout->addWidget(pickers, 1);
-    layout->addLayout(form);
+    layout->addLayout(form_);
 
     connect(source_, &QComboBox::currentIndexChanged, this, &SetupPanel::list_events);
     connect(encoding_, &QLineEdit::returnPressed, this, &SetupPanel::add_encodings);
@@ -127,6 +127,12 @@ void SetupPanel::set_survey(const Survey* survey) {
     list_kernels();
     tick_if_any(*events_, wanted_events_);
     tick_if_any(*kernels_, wanted_kernels_);
+}
+
+void SetupPanel::show_kernels(bool shown) {
+    kernels_->setVisible(shown);
+    for (int row = 0; row < form_->rowCount(); ++row) form_->setRowVisible(row, shown);
+    form_->setRowVisible(cpus_, true);
 }
 
 void SetupPanel::list_events() {
@@ -164,6 +170,7 @@ bool SetupPanel::ask_for_library() {
 }
 
 void SetupPanel::set_kernel_library(const QString& path) {
+    show_kernels(true);
     library_->setText(path);
     wanted_kernels_ = {"user"};
     tick_if_any(*kernels_, wanted_kernels_);
@@ -181,6 +188,7 @@ void SetupPanel::hint_sizes() {
 
 // A run's library is not taken over: only the user's own choice may lead to loading one.
 void SetupPanel::set_plan(const Plan& plan) {
+    show_kernels(true);
     const int index = source_->findData(qt_text(plan.source == "auto" ? survey_.source : plan.source));
     if (index >= 0) source_->setCurrentIndex(index);
     tick_if_any(*events_, plan.events.empty() ? default_events(survey_, source()) : plan.events);

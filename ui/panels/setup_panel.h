@@ -5,10 +5,12 @@
 
 #include "core/model/plan.h"
 #include "core/model/survey.h"
+#include "ui/home.h"
 #include "ui/widgets/picker.h"
 
 class QCheckBox;
 class QComboBox;
+class QFormLayout;
 class QSettings;
 class QSpinBox;
 
@@ -31,7 +33,10 @@ public:
     bool ask_for_library();
     void focus_events() { events_->focus_search(); }
     void focus_kernels() { kernels_->focus_search(); }
-    std::vector<std::string> ticked_kernels() const { return kernels_->ticked(); }
+    // The page that the ticked kernels belong on.
+    Home home() const { return home_of({.kernels = kernels_->ticked()}); }
+    // With their precisions, sizes and repeats. A page that brings its own kernels obeys none of these.
+    void show_kernels(bool shown);
     // For the tool bar to take.
     QComboBox* source_box() const { return source_; }
 
@@ -72,6 +77,7 @@ private:
     QSpinBox* repeats_;
     QLineEdit* cpus_;
     QLineEdit* library_;
+    QFormLayout* form_;
 };
 
 }  // namespace floplab

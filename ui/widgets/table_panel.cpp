@@ -41,7 +41,7 @@ TablePanel::TablePanel(const QString& title, QWidget* parent)
       filter_(
           line_edit("Filter " + title.toLower(), "Filter", "Shows the rows that hold every word you type.")),
       count_(hint_label()),
-      bar_(new QHBoxLayout) {
+      bar_(new QHBoxLayout(new QWidget)) {
     view_->setModel(&model_);
     view_->setSortingEnabled(false);
     view_->horizontalHeader()->setSortIndicatorShown(true);
@@ -53,19 +53,26 @@ TablePanel::TablePanel(const QString& title, QWidget* parent)
     filter_->setMaximumWidth(240);
     count_->setWordWrap(false);
 
+    bar_->setContentsMargins(0, 0, 0, 0);
     bar_->addWidget(filter_, 3);
     bar_->addWidget(count_);
     bar_->addStretch(1);
     bar_->addWidget(share);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
-    layout->addLayout(bar_);
+    layout->addWidget(controls());
     layout->addWidget(view_);
 
-    connect(filter_, &QLineEdit::textChanged, this,
-            [this](const QString& text) { keeping_place([&] { model_.set_filter(text); }); });
+    connect(filter_, &QLineEdit::textChanged, this, [this](const QString& text) {
+        keeping_place([&] { model_.set_filter(text); });
+        view_->widen_for_rows_in_sight();
+    });
+    connect(filter_, &QLineEdit::returnPressed, view_, qOverload<>(&QWidget::setFocus));
     connect(view_->horizontalHeader(), &QHeaderView::sortIndicatorChanged, this,
-            [this](int column, Qt::SortOrder order) { keeping_place([&] { model_.sort(column, order); }); });
+            [this](int column, Qt::SortOrder order) {
+                keeping_place([&] { model_.sort(column, order); });
+                view_->widen_for_rows_in_sight();
+            });
     connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
         if (!changing_) Q_EMIT selection_changed();
     });
@@ -86,6 +93,8 @@ void TablePanel::set_empty_text(const QString& text) {
     empty_text_ = text;
     view_->set_empty_text(text);
 }
+
+QWidget* TablePanel::controls() const { return bar_->parentWidget(); }
 
 void TablePanel::add_control(QWidget* control) { bar_->insertWidget(bar_->count() - 1, control); }
 

@@ -32,6 +32,9 @@ public:
     // Puts a control of the page's own beside the filter.
     void add_control(QWidget* control);
 
+    // The filter and the buttons, which stand above the table unless another layout takes them.
+    QWidget* controls() const;
+
     // Rows of the Table, in the order in which they are shown.
     std::vector<std::size_t> selected_rows() const;
     void select_row(std::size_t row);

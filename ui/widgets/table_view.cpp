@@ -6,9 +6,13 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPainter>
+#include <QScrollBar>
 #include <QStyledItemDelegate>
 #include <algorithm>
 #include <numeric>
+
+#include "ui/widgets/parts.h"
+#include "ui/widgets/table_header.h"
 
 namespace floplab {
 namespace {
@@ -25,6 +29,14 @@ QString pasteable(const QString& cell) {
     return !number && !text.isEmpty() && QStringView(u"=+-@\"").contains(text[0]) ? '\'' + text : text;
 }
 
+// Long counts are read with separators, but copied and exported without.
+QString text_to_paint(const QModelIndex& cell) {
+    const QString text = cell.data().toString();
+    bool whole = false;
+    const qulonglong count = text.toULongLong(&whole);
+    return whole && cell.data(Qt::TextAlignmentRole).toInt() & Qt::AlignRight ? grouped(count) : text;
+}
+
 constexpr int kPadding = 4;  // pixels on each side of a cell, beyond the style's own
 
 // Pads the cells, and lets their own colours show through the selection.
@@ -36,6 +48,7 @@ public:
                const QModelIndex& index) const override {
         QStyleOptionViewItem cell = option;
         initStyleOption(&cell, index);
+        cell.text = text_to_paint(index);
         const bool selected = cell.state & QStyle::State_Selected;
         QColor wash = cell.palette.color(QPalette::Active, QPalette::Highlight);
         wash.setAlpha(cell.state & QStyle::State_Active ? 70 : 50);
@@ -53,11 +66,11 @@ public:
 
 }  // namespace
 
-TableView::TableView(const QString& name) {
+TableView::TableView(const QString& name) : header_(new TableHeader) {
+    setHorizontalHeader(header_);
     setItemDelegate(new CellPainter(this));
-    horizontalHeader()->setMinimumSectionSize(24);
-    connect(horizontalHeader(), &QHeaderView::sectionResized, this, [this](int column) {
-        const bool dragged = horizontalHeader()->underMouse() && QGuiApplication::mouseButtons();
+    connect(header_, &QHeaderView::sectionResized, this, [this](int column) {
+        const bool dragged = header_->underMouse() && QGuiApplication::mouseButtons();
         if (dragged && column + 1 < model()->columnCount()) sized_by_user_ = true;
     });
     setAccessibleName(name);
@@ -71,11 +84,6 @@ TableView::TableView(const QString& name) {
     verticalHeader()->hide();
     verticalHeader()->setMinimumSectionSize(1);
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
-    horizontalHeader()->setHighlightSections(false);
-    horizontalHeader()->setStretchLastSection(true);
-
-    horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
-    horizontalHeader()->setSortIndicatorClearable(true);
     setSortingEnabled(true);
     setContextMenuPolicy(Qt::ActionsContextMenu);
     addAction("&Copy", this, [this] { copy(); });
@@ -88,24 +96,95 @@ void TableView::set_empty_text(const QString& text) {
 
 void TableView::fit_columns() {
     constexpr int kFittedRows = 30;
-    if (sized_by_user_) return;
+    wanted_widths_.clear();
+    widen_for(0, kFittedRows);
+    if (verticalScrollBar()->value() > 0) widen_for_rows_in_sight();
+}
+
+void TableView::widen_for_rows_in_sight() {
+    if (isVisible()) widen_for(std::max(0, rowAt(0)), height() / verticalHeader()->defaultSectionSize());
+}
+
+void TableView::widen_for(int first_row, int rows) {
+    if (sized_by_user_ || !model()) return;
     const QFontMetrics metrics = fontMetrics();
-    const int columns = model()->columnCount(), rows = std::min(model()->rowCount(), kFittedRows);
-    const int widest = (columns > 5 ? 40 : 64) * metrics.averageCharWidth();
+    const int columns = model()->columnCount(), end = std::min(model()->rowCount(), first_row + rows);
+    wanted_widths_.resize(std::size_t(columns));
     for (int column = 0; column < columns; ++column) {
-        const QString title = title_of(*model(), column);
-        const int padding = 2 * kPadding + (title.contains('\n') ? 2 : 8);
-        int width = metrics.size(0, title).width();
+        const int padding = 2 * kPadding + (title_of(*model(), column).contains('\n') ? 2 : 8);
+        int& wanted = wanted_widths_[std::size_t(column)];
+        int width = wanted > 0 ? wanted - padding : header_->title_width(column);
         // The last column takes whatever room is left.
-        const int most = column + 1 < columns ? widest : 24 * metrics.averageCharWidth();
-        for (int row = 0; row < rows && width < most; ++row) {
+        const int most = (column + 1 < columns ? 80 : 24) * metrics.averageCharWidth();
+        for (int row = first_row; row < end && width < most; ++row) {
             const QModelIndex cell = model()->index(row, column);
             const int sign = cell.data(Qt::DecorationRole).isValid() ? metrics.height() + 10 : 0;
-            width = std::max(
-                width, std::min(most, sign + metrics.horizontalAdvance(cell.data().toString().left(100))));
+            width = std::max(width,
+                             std::min(most, sign + metrics.horizontalAdvance(text_to_paint(cell).left(100))));
         }
-        setColumnWidth(column, width + padding);
+        wanted = width + padding;
     }
+    share_width();
+}
+
+// Where room is short, the widest columns give way, unless the table would have to scroll all the same.
+void TableView::share_width() {
+    if (sized_by_user_) return;
+    const auto fits = [&](int limit) {
+        int total = 0;
+        for (const int width : wanted_widths_) total += std::min(width, limit);
+        return total <= viewport()->width();
+    };
+    const int step = fontMetrics().averageCharWidth();
+    int limit = 84 * step;
+    for (const int least = (fits(42 * step) ? 42 : 56) * step; limit > least && !fits(limit);) limit -= step;
+    for (std::size_t column = 0; column < wanted_widths_.size(); ++column)
+        setColumnWidth(int(column), std::min(wanted_widths_[column], limit));
+}
+
+void TableView::resizeEvent(QResizeEvent* event) {
+    QTableView::resizeEvent(event);
+    share_width();
+}
+
+void TableView::reveal(int column) {
+    const int x = columnViewportPosition(column);
+    if (x < columnWidth(0) || x + columnWidth(column) > viewport()->width())
+        horizontalScrollBar()->setValue(header_->sectionPosition(column) -
+                                        (columnWidth(0) + viewport()->width()) / 2);
+}
+
+void TableView::scrollTo(const QModelIndex& index, ScrollHint hint) {
+    const int sideways = horizontalScrollBar()->value();
+    QTableView::scrollTo(index, hint);
+    horizontalScrollBar()->setValue(sideways);
+}
+
+QModelIndex TableView::indexAt(const QPoint& point) const {
+    const QModelIndex under = QTableView::indexAt(point);
+    return point.x() < header_->pinned_width() ? under.siblingAtColumn(0) : under;
+}
+
+void TableView::scrollContentsBy(int dx, int dy) {
+    QTableView::scrollContentsBy(dx, dy);
+    if (dy != 0) widen_for_rows_in_sight();
+    if (dx == 0) return;
+    viewport()->update();
+    header_->viewport()->update();
+}
+
+void TableView::paint_pinned_column(QPainter& painter) const {
+    QStyleOptionViewItem cell;
+    initViewItemOption(&cell);
+    const int width = header_->pinned_width();
+    for (int row = std::max(0, rowAt(0)); row < model()->rowCount() && rowViewportPosition(row) < height();
+         ++row) {
+        cell.rect = {0, rowViewportPosition(row), width, rowHeight(row)};
+        cell.state.setFlag(QStyle::State_Selected, selectionModel()->isRowSelected(row));
+        painter.fillRect(cell.rect, row % 2 ? palette().alternateBase() : palette().base());
+        itemDelegate()->paint(&painter, cell, model()->index(row, 0));
+    }
+    painter.fillRect(width - 1, 0, 1, height(), palette().mid());
 }
 
 void TableView::copy() const {
@@ -135,8 +214,9 @@ void TableView::copy() const {
 
 void TableView::paintEvent(QPaintEvent* event) {
     QTableView::paintEvent(event);
-    if (model() && model()->rowCount() > 0) return;
     QPainter painter(viewport());
+    if (header_->pinned_width() > 0) paint_pinned_column(painter);
+    if (model() && model()->rowCount() > 0) return;
     painter.setPen(palette().color(QPalette::PlaceholderText));
     painter.drawText(viewport()->rect().adjusted(24, 0, -24, 0), Qt::AlignCenter | Qt::TextWordWrap,
                      empty_text_);
@@ -144,6 +224,9 @@ void TableView::paintEvent(QPaintEvent* event) {
 
 void TableView::keyPressEvent(QKeyEvent* event) {
     if (event->matches(QKeySequence::Copy)) return copy();
+    if (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right)
+        return horizontalScrollBar()->triggerAction(
+            event->key() == Qt::Key_Left ? QScrollBar::SliderSingleStepSub : QScrollBar::SliderSingleStepAdd);
     QTableView::keyPressEvent(event);
 }
 

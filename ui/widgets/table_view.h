@@ -4,6 +4,8 @@
 
 namespace floplab {
 
+class TableHeader;
+
 // How every table looks: whole rows are selected, Ctrl+C copies them, and an empty one says what to do.
 class TableView : public QTableView {
 public:
@@ -12,6 +14,13 @@ public:
     void set_empty_text(const QString& text);
     // Fits the columns to their first rows, unless the user has dragged one.
     void fit_columns();
+    // A count with digits left out would be a wrong one. Scrolling calls it too.
+    void widen_for_rows_in_sight();
+    // Scrolls sideways until the column can be seen.
+    void reveal(int column);
+    // Up and down only: whole rows are selected, so the current column means nothing.
+    void scrollTo(const QModelIndex& index, ScrollHint hint = EnsureVisible) override;
+    QModelIndex indexAt(const QPoint& point) const override;
     // The selected rows, or all if none is, as cells that a spreadsheet takes as they are.
     void copy() const;
 
@@ -20,8 +29,16 @@ public:
 protected:
     void paintEvent(QPaintEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void scrollContentsBy(int dx, int dy) override;
 
 private:
+    void widen_for(int first_row, int rows);
+    void share_width();
+    void paint_pinned_column(QPainter& painter) const;
+
+    TableHeader* header_;
+    std::vector<int> wanted_widths_;
     QString empty_text_;
     bool sized_by_user_ = false;
 };

@@ -145,6 +145,24 @@ TEST_F(Charts, ZoomIsSharedSurvivesNewDataAndResets) {
     EXPECT_TRUE(shown.view.drawing().spots.empty());
 }
 
+TEST_F(Charts, ShiftAndDragPansAsFarAsTheData) {
+    Shown shown(run_to(40));
+    const auto drag = [&](QPoint from, QPoint to, Qt::KeyboardModifiers keys) {
+        QTest::mousePress(&shown.view, Qt::LeftButton, keys, from);
+        QMouseEvent move(QEvent::MouseMove, to, to, Qt::NoButton, Qt::LeftButton, keys);
+        QApplication::sendEvent(&shown.view, &move);
+        QTest::mouseRelease(&shown.view, Qt::LeftButton, keys, to);
+        return shown.plots.figures().at(0).view.x.value();
+    };
+    drag(shown.pixel(26, 6000), shown.pixel(36, 6000), {});
+    const Extent panned = drag(shown.pixel(32, 9000), shown.pixel(30, 9000), Qt::ShiftModifier);
+    EXPECT_NEAR(panned.low, 28, 0.2);
+    EXPECT_NEAR(panned.high, 38, 0.2);
+    const Extent end = drag(shown.pixel(37, 9000), shown.pixel(29, 9000), Qt::ShiftModifier);
+    EXPECT_LT(end.high, 42);
+    EXPECT_NEAR(end.high - end.low, 10, 0.2);
+}
+
 TEST_F(Charts, ThePickersChangeWhatCountsAreSetAgainst) {
     const SharedRun run = run_to(9, [](auto n, int) { return 50 * n; });
     Shown shown(run);

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <QClipboard>
+#include <QDirIterator>
+#include <QTextBrowser>
+
+#include "core/counters/tracer/tracer.h"
+#include "tests/ui/user.h"
+
+namespace floplab::testing {
+
+// A test that begins in front of a window that has just been launched.
+class Window : public ::testing::Test, public User {
+protected:
+    void SetUp() override {
+        if (!tracer_unavailable().empty()) GTEST_SKIP() << tracer_unavailable();
+        launch();
+    }
+
+    QStringList journalled() const {
+        QStringList runs;
+        for (QDirIterator each(path("state"), {"*.floplab"}, QDir::Files, QDirIterator::Subdirectories);
+             each.hasNext();)
+            runs << each.next();
+        return runs;
+    }
+
+    std::string details() const { return find<QTextBrowser>("Details").toPlainText().toStdString(); }
+    bool has_pmu() const { return window->workbench().survey()->source != "tracer"; }
+};
+
+inline std::string clipboard() { return QApplication::clipboard()->text().toStdString(); }
+
+}  // namespace floplab::testing
