@@ -152,7 +152,10 @@ int Child::wait(std::chrono::milliseconds patience) {
 const std::string& Child::errors() const { return state_->errors; }
 
 std::filesystem::path cli_path() {
-    return std::filesystem::read_symlink("/proc/self/exe").replace_filename("floplab-cli");
+    auto program = std::filesystem::read_symlink("/proc/self/exe");
+    // A copy such as floplab-cli-arm64 is its own command line.
+    return program.filename().string().starts_with("floplab-cli") ? program
+                                                                  : program.replace_filename("floplab-cli");
 }
 
 }  // namespace floplab

@@ -114,6 +114,9 @@ TEST_F(Cli, AnExistingFileIsReplacedOnlyWithForceAndNeverByItsOwnExport) {
 }
 
 TEST_F(Cli, AFullDiskIsAnErrorThatLeavesTheEarlierRunWhole) {
+#if defined(__SANITIZE_THREAD__)
+    GTEST_SKIP() << "ThreadSanitizer itself writes a file larger than the limit";
+#endif
     run_cli(kSmallSweep + Arguments{"-o", out_});
     const std::string earlier = contents_of(out_);
     const Outcome outcome = shell(R"(ulimit -f 64; "$@" -o "$OUT" --force)", {"run", "--source", "tracer"});
