@@ -76,7 +76,11 @@ void export_png(const Arguments& arguments) {
     const std::filesystem::path file = arguments.paths[0];
     Run run;
     const Sink add = [&](const Record& record) { run.add(record); };
-    is_run_file(file) ? read_records(file, add) : import_records({file}, {}, add);
+    try {
+        is_run_file(file) ? read_records(file, add) : import_records({file}, {}, add);
+    } catch (const ImportIncomplete& missing) {
+        throw Error(std::string(missing.what()) + " Make a run of it first, with floplab-cli import.");
+    }
     write_png(draw_pictures(all_figures(run, arguments.events)), arguments.png,
               arguments.force ? Existing::Replace : Existing::Refuse);
 }

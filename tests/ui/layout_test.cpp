@@ -78,6 +78,7 @@ TEST_F(Window, KeysReachTheTablesAndThePlot) {
     EXPECT_EQ(focus_after(Qt::Key_T), &find<TableView>("Verdicts"));
     focus_after(Qt::Key_Tab);
     EXPECT_EQ(focus_after(Qt::Key_T), &find<TableView>("Heat map"));
+    ASSERT_FALSE(plots().empty());
     QApplication::clipboard()->clear();
     QTest::keyClick(focus_after(Qt::Key_L), Qt::Key_C, Qt::ControlModifier);
     EXPECT_GE(QApplication::clipboard()->image().width(), 1600);

@@ -14,8 +14,9 @@ TableHeader::TableHeader() : QHeaderView(Qt::Horizontal) {
     setSortIndicatorClearable(true);
 }
 
+// A panel's model ends before its view, which is then laid out once more.
 QString TableHeader::title(int column) const {
-    return model()->headerData(column, Qt::Horizontal).toString();
+    return model() ? model()->headerData(column, Qt::Horizontal).toString() : QString();
 }
 
 QString TableHeader::group(int column) const {
