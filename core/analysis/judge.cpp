@@ -10,6 +10,7 @@
 #include "core/analysis/details.h"
 #include "core/analysis/response.h"
 #include "core/analysis/wording.h"
+#include "core/model/stage.h"
 
 namespace floplab {
 namespace {
@@ -75,12 +76,14 @@ public:
         std::ranges::stable_sort(camps, std::greater{}, &Camp::standing);
 
         const Camp& best = camps.front();
-        const bool grows = best.fault && best.fault->cause == Cause::Grows;
-        if (best.fault && !grows && !has_controls(all) &&
-            seems_unrelated(best.series, best.fit, noise.has_value()))
-            return {.verdict = Verdict::Unrelated,
-                    .summary =
-                        "No weights on arithmetic explain its counts, and no control ran to show what does."};
+        if (best.fault && !has_controls(all) && !promises_floating_point(event_.name)) {
+            const std::string_view doubt =
+                "weights on arithmetic explain its counts, and no control ran to show what does.";
+            if (seems_unrelated(best.series, best.fit, best.fault->cause))
+                return {.verdict = Verdict::Unrelated, .summary = fmt::format("No {}", doubt)};
+            if (!shows_idle_reading(best.series, best.fault->cause))
+                return {.pending = true, .summary = fmt::format("Not judged: no whole {}", doubt)};
+        }
         if (camps.size() == 1 && !best.fault && !best.responds)
             return {.verdict = Verdict::Unrelated, .summary = "The arithmetic of this run does not move it."};
         Judgement judgement{.verdict = Verdict::Exact};
@@ -190,6 +193,33 @@ std::optional<Judgement> cleared_alone(const RunIndex& index, std::uint32_t even
     return judgement;
 }
 
+// The recheck overrules the sweep's own kernels. Where they agree, the verdict claims only what those showed.
+Judgement with_recheck(Judgement own, const RunIndex& index, std::uint32_t event, std::uint32_t core_type) {
+    const Run& run = index.run;
+    std::vector<std::uint32_t> samples = run.samples_of(event);
+    samples.insert(samples.end(), index.rechecks[event].begin(), index.rechecks[event].end());
+    const std::vector<Series> all = gather(index, samples, core_type);
+    Judgement full = Judge(index, run.events[event])(list_of(all));
+    const auto gist = [](const Judgement& of) { return std::tuple(of.verdict, of.cause, of.unusual); };
+    if (own.responds() && gist(own) == gist(full) && full.cause != Cause::Leak) return own;
+    // The plots show only the sweep's own samples.
+    if (full.evidence && is_recheck(run.trial_of(run.samples[full.evidence->sample])))
+        full.evidence->sample = own.evidence ? own.evidence->sample : run.samples_of(event).back();
+    return full;
+}
+
+bool is_in_doubt(const Judgement& judgement, const Series& series) {
+    if (!is_judged(series.role()) && series.role() != Role::Control) return false;
+    if (std::ranges::all_of(series.points, [](const Observation& at) { return at.high == 0; })) return false;
+    if (judgement.verdict != Verdict::Exact || judgement.unusual || judgement.offset != 0) return true;
+    // Traced code runs so many kinds at so few sizes that whole weights can fit by chance.
+    if (series.role() == Role::Traced && std::ranges::any_of(judgement.mixed, is_arithmetic, &Weight::kind))
+        return true;
+    return std::ranges::any_of(series.points, [&](const Observation& at) {
+        return at.low != at.high || predict(judgement, *at.work->point) != at.count;
+    });
+}
+
 Judgement unmeasured(const RunIndex& index, std::uint32_t event, std::uint32_t core_type) {
     const Run& run = index.run;
     std::string why = run.events[event].unavailable;
@@ -222,10 +252,26 @@ std::optional<std::uint32_t> widest_jitter(const RunIndex& index, const Judgemen
     return sample;
 }
 
+std::vector<bool> events_in_doubt(const RunIndex& index) {
+    std::vector<bool> doubted(index.run.events.size());
+    for (std::uint32_t event = 0; event < doubted.size(); ++event)
+        for (std::uint32_t type = 0; type < index.core_types.size(); ++type) {
+            const std::vector<Series> all = gather(index, index.run.samples_of(event), type);
+            if (all.empty()) continue;
+            const Judgement judgement = Judge(index, index.run.events[event])(list_of(all));
+            if (std::ranges::any_of(all,
+                                    [&](const Series& series) { return is_in_doubt(judgement, series); }))
+                doubted[event] = true;
+        }
+    return doubted;
+}
+
 Judgement judge(const RunIndex& index, std::uint32_t event, std::uint32_t core_type) {
     const std::vector<Series> all = gather(index, index.run.samples_of(event), core_type);
     Judgement judgement = all.empty() ? unmeasured(index, event, core_type)
                                       : Judge(index, index.run.events[event])(list_of(all));
+    if (!all.empty() && !index.rechecks[event].empty())
+        judgement = with_recheck(std::move(judgement), index, event, core_type);
     if (judgement.faulty()) judgement = cleared_alone(index, event, core_type).value_or(judgement);
     judgement.event = event;
     judgement.name = index.run.events[event].name;

@@ -9,6 +9,7 @@
 
 #include "core/analysis/formula_search.h"
 #include "core/analysis/wording.h"
+#include "core/model/stage.h"
 
 namespace floplab {
 namespace {
@@ -102,7 +103,9 @@ public:
                 continue;
             natives.push_back(&judgement);
             for (const Weight& weight : judgement.weights)
-                if (is_arithmetic(weight.kind)) lanes[weight.kind] = weight.lanes;
+                if (is_arithmetic(weight.kind) &&
+                    std::ranges::binary_search(analysis.work, weight.kind, {}, &Weight::kind))
+                    lanes[weight.kind] = weight.lanes;
         }
         // Where no event responded, it is all the arithmetic that ran that none counts.
         for (const Weight& ran : analysis.work)
@@ -115,8 +118,7 @@ public:
             return std::tuple(each->faulty(), each->unusual, each->offset != 0, each->also_counts.size());
         });
         for (const Judgement* judgement : natives) consider(*judgement);
-        scanned_ = !undecided_ && run_.end && run_.end->complete &&
-                   std::ranges::any_of(run_.trials, [](const Trial& trial) { return !trial.stage.empty(); });
+        scanned_ = !undecided_ && run_.end && run_.end->complete && holds_a_scan(run_);
         vector_bits_ = run_.hosts.empty() ? 0 : run_.hosts[analysis.core_types[core_type].host].vector_bits;
     }
 

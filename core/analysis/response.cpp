@@ -1,8 +1,8 @@
 #include "core/analysis/response.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <set>
 
 #include "core/analysis/wording.h"
 
@@ -15,18 +15,48 @@ constexpr double kStrayCounts = 16;
 constexpr double kLeastRate = 0.01;
 // Twice the largest leak that is still called a leak, a quarter.
 constexpr double kAboutAsMuch = 0.5;
+// Instructions. A shorter probe may not rise above stray counts.
+constexpr double kTellingProbe = 1000;
+
+// Which kinds were probed where. A probe runs nothing else, so it says better than any other kernel whether
+// its kind moves an event: a product's loads and branches, or a stream's cache misses, do not pass for
+// arithmetic.
+class Probed {
+public:
+    explicit Probed(const SeriesList& all) {
+        for (const Series* series : all)
+            if (series->role() == Role::Probe && series->span(series->last()) >= kTellingProbe)
+                for (const Amount& amount : series->kernel->kinds) kinds_.emplace(series->place, amount.kind);
+    }
+
+    bool covers(const Series& series) const {
+        const auto probed = [&](const Amount& amount) {
+            return kinds_.contains({series.place, amount.kind});
+        };
+        const auto lacks = [&](const Amount& amount) {
+            return is_arithmetic(amount.kind) && amount.kind.width != Width::Bits64 && !probed(amount);
+        };
+        return series.role() != Role::Probe && !kinds_.empty() &&
+               std::ranges::none_of(series.kernel->kinds, lacks);
+    }
+
+private:
+    std::set<std::pair<std::uint32_t, Kind>> kinds_;
+};
 
 // The counts for each instruction of each class of work, where that moves the event; else 0.
 struct Rates {
-    std::vector<double> arithmetic, screens, sides;
+    std::vector<double> arithmetic, probes, screens, sides;
     std::map<Operation, double> controls;
     std::vector<double> arithmetic_screens;  // those that hold nothing else
 
     explicit Rates(const SeriesList& all) {
+        const Probed probed(all);
         for (const Series* series : all) {
             if (series->span(series->last()) <= 0) continue;
             const double rate = moves(*series) ? series->rate(series->last()) : 0;
-            if (is_judged(series->role())) arithmetic.push_back(rate);
+            if (is_judged(series->role()) && !probed.covers(*series)) arithmetic.push_back(rate);
+            if (series->role() == Role::Probe) probes.push_back(rate);
             if (series->role() == Role::Screen) screens.push_back(rate);
             if (series->role() == Role::Screen &&
                 std::ranges::all_of(series->kernel->kinds, is_arithmetic, &Amount::kind))
@@ -123,7 +153,11 @@ std::optional<Judgement> without_response(const SeriesList& all) {
     const double control = highest(rates.control_rates());
     const double arithmetic = highest(rates.arithmetic);
     if (arithmetic > 0) {
-        if (control < kAboutAsMuch * arithmetic && !follows_time(rates)) return std::nullopt;
+        // In any kernel but a probe, each operation comes with other work, which may be what is counted.
+        const double own = control == 0           ? arithmetic
+                           : rates.probes.empty() ? std::min(arithmetic, 1.0)
+                                                  : highest(rates.probes);
+        if (control < kAboutAsMuch * own && !follows_time(rates)) return std::nullopt;
         return moved_by_controls(rates, control > 2 * arithmetic
                                             ? " more than floating-point work does."
                                             : " about as much as floating-point work does.");
@@ -145,28 +179,35 @@ std::optional<Judgement> without_response(const SeriesList& all) {
                                             : "Nothing moves it steadily.");
 }
 
-bool seems_unrelated(const SeriesList& all, const Fit& fit, bool noisy) {
+bool shows_idle_reading(const SeriesList& all, Cause cause) {
+    return std::ranges::any_of(all, [&](const Series* series) {
+        const bool idle = series->points.front().work->instructions == 0 && series->role() != Role::Traced;
+        return idle || (series->points.size() > 1 && cause != Cause::None);
+    });
+}
+
+bool seems_unrelated(const SeriesList& all, const Fit& fit, Cause cause) {
     // Starting and stopping a counter is no floating-point work, but is plenty of every other kind.
-    const bool idles = all.front()->offset > kStrayCounts;
-    if (idles && noisy) return true;
+    if (all.front()->offset > 1) {
+        // One factor that fits several mixtures is no accident.
+        std::set<std::string_view> mixtures;
+        for (const Series* series : all)
+            if (series->role() == Role::Compiled) mixtures.insert(series->last().work->point->kernel);
+        return cause != Cause::Scale || mixtures.size() < 2 || !is_evenly_scaled(fit);
+    }
+    if (cause == Cause::Grows) return false;
     const auto has_formula = [](const Series* series) { return series->role() < Role::Traced; };
     if (std::ranges::none_of(all, has_formula) && !is_evenly_scaled(fit)) return true;
-    std::vector<double> overheads;
     for (const Series* series : all) {
         const Observation& to = largest_small(*series);
         if (!is_judged(series->role()) || series->span(to) <= 0) continue;
-        if ((idles || series->role() == Role::Traced) && series->rise(to) > 1.5 * most_usual(*to.work))
-            return true;
+        if (series->role() == Role::Traced && series->rise(to) > 1.5 * most_usual(*to.work)) return true;
         for (const Observation* at = series->points.data(); at <= &to; ++at)
             if (std::abs(fit.excess(*series, *at, &Weight::value)) >
                 4 * kStrayCounts + std::abs(series->rise(*at)) / 2)
                 return true;
-        if (series->role() > Role::Chain) continue;
-        const double each = to.work->instructions / static_cast<double>(to.work->point->n);
-        overheads.push_back(each * (series->rate(to) - std::floor(series->rate(to))));
     }
-    // Each iteration of a loop adds a count and a branch to its floating-point work.
-    return idles && !overheads.empty() && std::ranges::min(overheads) >= kAboutAsMuch;
+    return false;
 }
 
 }  // namespace floplab

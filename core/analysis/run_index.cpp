@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <map>
-
 #include <tuple>
 #include <unordered_map>
 
 #include "core/analysis/wording.h"
+#include "core/model/stage.h"
 
 namespace floplab {
 namespace {
@@ -20,7 +20,7 @@ bool same_arithmetic(const Work& formula, const Work& traced) {
 Role role_of(const Point& point, const KernelFacts& facts, bool traced) {
     const auto arithmetic = [](const Amount& amount) { return is_arithmetic(amount.kind); };
     if (point.kernel.starts_with(kScreenPrefix)) return Role::Screen;
-    if (traced) return Role::Traced;
+    if (traced) return point.plain ? Role::Traced : Role::Odd;
     if (facts.kinds.empty()) return Role::Control;
     if (std::ranges::none_of(facts.kinds, arithmetic)) return Role::Side;
     if (!point.plain) return Role::Odd;
@@ -162,9 +162,13 @@ RunIndex::RunIndex(const Run& whole, const TrialFilter& filter) : run(whole) {
         if (filter && !filter(trial)) continue;
         const auto [entry, added] = known.try_emplace(std::uint64_t{place} << 32 | trial.point, cells.size());
         if (added) cells.push_back({kernel_of[trial.point], place, trial.point});
-        kernels[kernel_of[trial.point]].measured = true;
+        kernels[kernel_of[trial.point]].measured |= !is_recheck(trial);
         cell_of_trial.back() = entry->second;
     }
+    rechecks.resize(run.events.size());
+    for (std::uint32_t number = 0; number < run.samples.size(); ++number)
+        if (const Sample& sample = run.samples[number]; is_recheck(run.trial_of(sample)))
+            rechecks[sample.event].push_back(number);
     finder.label_types();
     sort_cells(*this);
 }

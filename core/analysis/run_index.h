@@ -53,7 +53,7 @@ struct KernelFacts {
     Role role = Role::Control;
     std::vector<Amount> kinds;               // each kind that it runs at some size
     Operation control = Operation::Integer;  // what a control is about
-    bool measured = false;
+    bool measured = false;                   // other than in a recheck
 };
 
 struct Place {
@@ -84,6 +84,8 @@ struct RunIndex {
     // kUnused if the trial failed, computed a wrong result or did unknown work.
     std::vector<std::uint32_t> cell_of_trial;
     std::vector<std::uint32_t> core_type_of_trial;
+    // For each event, the samples of a sweep's recheck, which Run::samples_of leaves out.
+    std::vector<std::vector<std::uint32_t>> rechecks;
 };
 
 // What a counter is judged against: the formula where that is exact, else what ran. Null if neither is known.

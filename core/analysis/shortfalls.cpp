@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "core/model/stage.h"
 #include "core/model/text.h"
 
 namespace floplab {
@@ -48,6 +49,7 @@ void add_kernels(const Run& run, Shortfalls& found) {
     std::set<std::string_view> measured;
     for (const Trial& trial : run.trials) {
         if (!run.events[run.passes[trial.pass][0]].unavailable.empty()) continue;
+        if (is_recheck(trial) && trial.wrong.empty()) continue;
         const Point& point = run.points[trial.point];
         Outcome& outcome = outcomes[{point.kernel, point.precision}];
         if (trial.failure.empty() && !std::exchange(outcome.measured, true)) measured.insert(point.kernel);

@@ -4,6 +4,7 @@
 #include "core/analysis/sample_table.h"
 #include "core/io/export.h"
 #include "core/io/table_formats.h"
+#include "core/model/stage.h"
 #include "core/system/parallel.h"
 
 namespace floplab {
@@ -22,6 +23,7 @@ void write_samples(const Run& run, const Prediction& predict, const Write& write
             text.clear();
             std::vector<Cell> row;
             for (std::size_t i = first; i < std::min(first + kRowsInAChunk, run.samples.size()); ++i) {
+                if (is_recheck(run.trial_of(run.samples[i]))) continue;
                 sample_row(run, run.samples[i], predict, row);
                 append_csv_row(text, row);
             }

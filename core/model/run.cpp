@@ -6,6 +6,7 @@
 
 #include "core/model/error.h"
 #include "core/model/limits.h"
+#include "core/model/stage.h"
 #include "core/model/text.h"
 
 namespace floplab {
@@ -72,7 +73,11 @@ std::string Run::sources_label() const {
     const auto include = [](std::vector<std::string>& list, const std::string& word) {
         if (list.size() < 8 && std::ranges::count(list, word) == 0) list.push_back(word);
     };
-    for (const Event& event : events) include(sources, event.source);
+    for (const Event& event : events)
+        if (event.unavailable.empty()) include(sources, event.source);
+    // Where nothing could be counted, the label says what was tried.
+    if (sources.empty())
+        for (const Event& event : events) include(sources, event.source);
     for (const std::string& source : sources)
         for (const Host& host : hosts) include(labels, source_label(source, host));
     if (labels.empty() && (!peaks.empty() || !gemms.empty())) return "Wall-clock time";
@@ -96,7 +101,8 @@ void Run::add_batch(const Batch& batch) {
                           reading.failure, reading.wrong});
         for (std::size_t i = 0; i < added; ++i) {
             const std::uint32_t event = members[i % members.size()];
-            by_event_[event].push_back(static_cast<std::uint32_t>(samples.size()));
+            if (!is_recheck(trials.back()))
+                by_event_[event].push_back(static_cast<std::uint32_t>(samples.size()));
             samples.push_back({failed ? 0 : reading.counts[i], event, trial,
                                static_cast<std::uint32_t>(i / members.size())});
         }

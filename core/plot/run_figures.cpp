@@ -3,6 +3,7 @@
 #include "core/analysis/analysis.h"
 #include "core/analysis/wording.h"
 #include "core/model/error.h"
+#include "core/model/stage.h"
 #include "core/model/text.h"
 #include "core/plot/cost_figures.h"
 #include "core/plot/count_figure.h"
@@ -58,8 +59,7 @@ Figure event_figure(const Run& run, const Analysis& analysis, std::uint32_t even
 }
 
 std::vector<std::uint32_t> events_worth_plotting(const Run& run, const Analysis& analysis) {
-    const bool scanned =
-        std::ranges::any_of(run.trials, [](const Trial& trial) { return !trial.stage.empty(); });
+    const bool scanned = holds_a_scan(run);
     std::vector<std::uint32_t> events;
     std::vector<bool> taken(run.events.size());
     for (const std::uint32_t index : worst_first(analysis)) {

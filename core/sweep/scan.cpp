@@ -9,10 +9,10 @@
 #include "core/analysis/judge.h"
 #include "core/analysis/metrics.h"
 #include "core/model/error.h"
+#include "core/sweep/recording.h"
 #include "core/sweep/scan_tasks.h"
 #include "core/sweep/selection.h"
 #include "core/system/checkup.h"
-#include "core/system/host_facts.h"
 #include "core/system/topology.h"
 
 namespace floplab {
@@ -72,18 +72,7 @@ std::vector<Kind> streams_for(const Judgement& judgement) {
 
 class Scan {
 public:
-    explicit Scan(const Context& context)
-        : outer_(context),
-          sink_([this](const Record& record) {
-              outer_.sink(record);
-              if (std::holds_alternative<Batch>(record) || std::holds_alternative<EventList>(record))
-                  run_.add(record);
-          }),
-          context_{context.plan, context.earlier, sink_, context.stop, context.skip_unfinished},
-          teams_(teams_of(context.plan)),
-          run_(context.earlier) {
-        if (run_.hosts.empty()) run_.add(header_for(context.plan));
-    }
+    explicit Scan(const Context& context) : recording_(context), teams_(teams_of(context.plan)) {}
 
     void run() {
         std::vector<Event> events = select_events(context_.plan);
@@ -111,7 +100,7 @@ private:
         if (context_.plan.events.empty() && context_.plan.shares == 1 &&
             std::ranges::none_of(events, countable))
             throw Error("A scan needs hardware counters, and no event can be counted. " + why_no_counters());
-        if (run_.events.empty()) sink_(EventList{events});
+        if (run_.events.empty()) context_.sink(EventList{events});
 
         const Tasks tasks = Tasks{screen_task()} + control_tasks(1);
         for (std::size_t i = 0; i < teams_.size(); ++i)
@@ -163,7 +152,7 @@ private:
     }
 
     void probe(Team& team, std::uint32_t core_type) {
-        const Tasks tasks = probe_tasks() + control_tasks(2);
+        const Tasks tasks = weighing_tasks();
         for (const Pass& pass :
              passes_of(team, judged(core_type, [](const Judgement& each) { return each.pending; })))
             jobs_.push_back({team.next(), pass, "probe", tasks});
@@ -179,16 +168,25 @@ private:
         for (const Pass& pass : passes) jobs_.push_back({team.next(), pass, "check", tasks});
 
         std::map<Kind, std::vector<const Judgement*>> by_stream;
-        for (const Judgement* judgement : responding)
-            for (const Kind kind : streams_for(*judgement)) by_stream[kind].push_back(judgement);
+        // Each event's shortest stream runs on every core, for a fault that needs both a size and a core.
+        std::map<std::string, Kind> narrowest;
+        for (const Judgement* judgement : responding) {
+            const std::vector<Kind> kinds = streams_for(*judgement);
+            for (const Kind kind : kinds) by_stream[kind].push_back(judgement);
+            if (!kinds.empty()) narrowest[judgement->name] = std::ranges::min(kinds, {}, &Kind::width);
+        }
         std::map<std::vector<const Judgement*>, std::vector<Pass>> packed;
-
-        for (const auto& [kind, judgements] : by_stream) {
+        for (const auto& stream : by_stream) {
+            const auto& [kind, judgements] = stream;
             const std::optional<Task> task = stream_task(kind);
             if (!task) continue;
             if (!packed.contains(judgements)) packed[judgements] = passes_of(team, judgements);
-            for (const Pass& pass : packed[judgements])
-                jobs_.push_back({team.next(), pass, "stream", {*task}});
+            for (const Pass& pass : packed[judgements]) {
+                const bool everywhere = std::ranges::any_of(
+                    pass.events, [&](const std::string& name) { return narrowest.at(name) == stream.first; });
+                for (const int cpu : everywhere ? team.cpus : std::vector{team.next()})
+                    jobs_.push_back({cpu, pass, "stream", {*task}});
+            }
         }
     }
 
@@ -225,16 +223,14 @@ private:
             for (const MetricTerm& term : metric.terms)
                 events.push_back(run_.events[run_.find_event(term.event).value()]);
             for (const Pass& pass : pack_on(team, events))
-
                 jobs_.push_back({team.cpus[0], pass, formula_stage(metric), {screen_task()}});
         }
     }
 
-    const Context& outer_;
-    const Sink sink_;
-    const Context context_;
+    Recording recording_;
+    const Context& context_ = recording_.context();
+    const Run& run_ = recording_.run();
     std::vector<Team> teams_;
-    Run run_;
     // Of the steps so far; good until the next one measures.
     std::optional<RunIndex> index_;
     Analysis analysis_;

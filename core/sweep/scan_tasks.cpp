@@ -115,6 +115,12 @@ std::vector<Task> probe_tasks() {
     return tasks;
 }
 
+std::vector<Task> weighing_tasks() {
+    std::vector<Task> tasks = probe_tasks();
+    std::ranges::move(control_tasks(2), back_inserter(tasks));
+    return tasks;
+}
+
 std::vector<Task> check_tasks() {
     std::vector<Task> tasks;
     for (const Kernel* kernel : runnable("chain/")) tasks.push_back({kernel, kChainSizes, 1});

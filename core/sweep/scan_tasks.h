@@ -15,6 +15,8 @@ Task screen_task();
 std::vector<Task> control_tasks(int repeats);
 // One kernel for each kind of instruction, from which the weights come.
 std::vector<Task> probe_tasks();
+// Those and the controls: enough to tell whether an event counts arithmetic, and which.
+std::vector<Task> weighing_tasks();
 // Chains and textbook kernels, which the weights must then predict.
 std::vector<Task> check_tasks();
 // What each core runs, to be compared with the others.

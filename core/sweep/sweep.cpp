@@ -5,8 +5,12 @@
 #include <algorithm>
 
 #include "core/analysis/function_cost.h"
+#include "core/analysis/judge.h"
 #include "core/model/error.h"
 #include "core/model/limits.h"
+#include "core/model/stage.h"
+#include "core/sweep/recording.h"
+#include "core/sweep/scan_tasks.h"
 #include "core/sweep/selection.h"
 #include "core/system/topology.h"
 #include "kernels/catalogue.h"
@@ -15,7 +19,7 @@ namespace floplab {
 namespace {
 
 // What a run takes in memory, roughly, for each sample and for each reading.
-constexpr double kBytesOfASample = 64, kBytesOfAReading = 600;
+constexpr double kBytesOfASample = 128, kBytesOfAReading = 1200;
 
 // The cost of a function is its loop's count less the bare loop's, which for a counter must be measured.
 void add_bare_math_loops(std::vector<Kernel>& kernels) {
@@ -74,6 +78,25 @@ void refuse_what_cannot_fit(const std::vector<Task>& tasks, const std::vector<Jo
                         needed / 1e9, available / 1e9));
 }
 
+// A sweep's own kernels mix arithmetic with loads and branches, so they cannot tell a faulty counter of the
+// one from a sound counter of the others. Events in doubt get the probes and controls, on the CPUs where they
+// ran.
+std::vector<Job> rechecks_after(const std::vector<Job>& jobs, const Run& run) {
+    const std::vector<bool> doubted =
+        events_in_doubt(RunIndex(run, [](const Trial& trial) { return !is_recheck(trial); }));
+    std::vector<Job> rechecks;
+    for (const Job& job : jobs) {
+        Pass pass = job.pass;
+        std::erase_if(pass.events, [&](const std::string& name) {
+            const auto event = run.find_event(name);
+            return !event || !doubted[*event];
+        });
+        if (!pass.events.empty())
+            rechecks.push_back({job.cpu, pass, std::string(kRecheckStage), weighing_tasks()});
+    }
+    return rechecks;
+}
+
 }  // namespace
 
 void sweep(const Context& context) {
@@ -100,8 +123,10 @@ void sweep(const Context& context) {
     refuse_what_cannot_fit(tasks, jobs, cpus.size());
     for (Job& job : jobs) job.tasks = tasks;
 
-    if (context.earlier.events.empty()) context.sink(EventList{events});
-    run_jobs(jobs, context);
+    const Recording recording(context);
+    if (context.earlier.events.empty()) recording.context().sink(EventList{events});
+    run_jobs(jobs, recording.context());
+    if (!context.stop) run_jobs(rechecks_after(jobs, recording.run()), context, 1, 1);
 }
 
 }  // namespace floplab

@@ -247,7 +247,7 @@ TEST_F(Rig, EventsArePackedIntoAsFewPassesAsFit) {
     EXPECT_EQ(sweep("skx", eight, {"RIG_COUNTERS=2"}).passes.size(), 4U);
     // Six events of two counters each and six of one, on six counters.
     EXPECT_EQ(
-        sweep("zen4", {"-e", "RETIRED_SSE_AVX_FLOPS,RETIRED_FP_OPS_BY_WIDTH", "--sizes", "1"}).passes.size(),
+        sweep("zen4", {"-e", "RETIRED_SSE_AVX_FLOPS,RETIRED_FP_OPS_BY_WIDTH", "--sizes", "0"}).passes.size(),
         3U);
     // The kernel opens a group of four and then never schedules it.
     const auto raw =
@@ -272,9 +272,11 @@ TEST_F(Rig, PassesAreSpreadOverTheChosenCpusAndCountedThere) {
         "skx",
         {"-e", "PAPI_DP_OPS", "-k", "gemm", "-p", "double", "--sizes", "10", "--cpus", first + "," + second},
         {"RIG_FAULTS=c7:1=scale:0.5@" + second});
-    ASSERT_EQ(run.trials.size(), 2U);
-    for (const Sample& sample : run.samples)
+    ASSERT_EQ(run.samples_of(0).size(), 2U * 3);
+    for (const auto index : run.samples_of(0)) {
+        const Sample& sample = run.samples[index];
         EXPECT_EQ(sample.raw, run.trial_of(sample).cpu == cpus[1].id ? 1000U : 2000U);
+    }
 }
 
 TEST_F(Rig, WithoutPermissionTheTracerIsTheDefaultAndDoctorSaysWhy) {

@@ -91,7 +91,7 @@ struct Injected {
     std::string words;  // that the summary must hold
 };
 
-inline constexpr int kKindsOfFault = 12;
+inline constexpr int kKindsOfFault = 13;
 
 inline Injected random_fault(int kind, std::mt19937& random, bool counts_fma_twice) {
     const auto between = [&](double low, double high) {
@@ -126,6 +126,7 @@ inline Injected random_fault(int kind, std::mt19937& random, bool counts_fma_twi
     case 8: return on_one_cpu(fmt::format("scale:{:.5f}", scale));
     case 9: return on_one_cpu("scale:0");
     case 10: return on_one_cpu(fmt::format("leak:{:.4f}", between(0.002, 0.25)));
+    case 11: return on_one_cpu(fmt::format("grow:{:.4f}", between(0.01, 1)));
     default: return {fmt::format("noise:{:.4f}@{}", between(0.005, 0.3), cpu), Verdict::Noisy};
     }
 }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/counters/tracer/tracer.h"
+#include "core/model/stage.h"
 #include "tests/core/analysis/fault_campaign.h"
 
 namespace floplab::testing {
@@ -35,7 +36,7 @@ protected:
         const floplab::Run run = read_run(scratch / "chains.floplab");
         std::size_t counted = 0;
         for (const Sample& sample : run.samples) {
-            if (!run.count(sample)) continue;
+            if (!run.count(sample) || is_recheck(run.trial_of(sample))) continue;
             ++counted;
             if (run.events[sample.event].name == preset)
                 EXPECT_EQ(sample.raw, run.point_of(sample).expected->flops());

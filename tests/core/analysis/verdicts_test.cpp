@@ -215,13 +215,26 @@ TEST(Verdicts, WithoutControlsOtherWorkIsStillNotTakenForAScaleError) {
     const auto loads = [](const Occasion& at) {
         return 70 + kFlops(at) + (at.kernel == "gemm" ? at.n * at.n : at.n);
     };
-    EXPECT_THAT(swept([&](const Occasion& at) { return kFlops(at) + loads(at) / 4; }),
-                miscounts(Cause::Leak));
+    const Counter leaking = [&](const Occasion& at) { return kFlops(at) + loads(at) / 4; };
+    EXPECT_THAT(swept(leaking).summary, HasSubstr("no control ran"));
+    EXPECT_THAT(ModelRun({{"PAPI_FP_OPS", leaking}}).sweep()["PAPI_FP_OPS"], miscounts(Cause::Leak));
+    EXPECT_THAT(swept(loads), kUnrelated);
     EXPECT_THAT(swept([&](const Occasion& at) { return 3 * loads(at); }), kUnrelated);
     EXPECT_THAT(swept([](const Occasion& at) { return 70 + 1.1 * kFlops(at); }), miscounts(Cause::Scale));
     EXPECT_THAT(ModelRun({{"PAPI_LD_INS", loads}}).sweep()["PAPI_LD_INS"], kUnrelated);
     ModelRun loops({{"E", [](const Occasion& at) { return 200 + 14 * at.n; }}});
     EXPECT_THAT(loops.loop("probe", {Add, Double, Width::Scalar})["E"], kUnrelated);
+}
+
+TEST(Verdicts, OneSizeWithoutControlsBlamesNothing) {
+    ModelRun model({{"E", [](const Occasion& at) { return 200 + 14 * at.n; }}});
+    const Judgement found = model.loop("chain", {Fma, Double, Width::Scalar}, {1000})["E"];
+    EXPECT_TRUE(found.pending) << found.summary;
+}
+
+TEST(Verdicts, CacheMissesOfAStreamDoNotPassForArithmetic) {
+    const Counter misses = [](const Occasion& at) { return at.n > 1e5 ? at.n * (1 + 0.1 * at.repeat) : 0; };
+    EXPECT_THAT(scanned(misses), kUnrelated);
 }
 
 TEST(Verdicts, TheOddCpuOrHostIsNamed) {

@@ -96,7 +96,8 @@ TEST_F(Traced, AgreesWithAnEmulatedPmuOnEveryRealLibrary) {
                                       {}, "zen4")
                                  .run;
     int compared = 0;
-    for (const Sample& sample : run.samples) {
+    for (const auto index : run.samples_of(0)) {
+        const Sample& sample = run.samples[index];
         const Point& point = run.point_of(sample);
         if (run.trial_of(sample).failure.starts_with("not installed")) continue;
         ASSERT_TRUE(point.executed) << point.kernel << ": " << run.trial_of(sample).failure;

@@ -1,0 +1,98 @@
+// Verdicts on ordinary sweeps, through the real PAPI on the emulated PMU.
+#include <gmock/gmock.h>
+
+#include "core/model/stage.h"
+#include "tests/core/analysis/fault_campaign.h"
+
+namespace floplab::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+class SweepOnRig : public ::testing::Test {
+protected:
+    void SetUp() override {
+        if (const std::string why = rig_missing(); !why.empty()) GTEST_SKIP() << why;
+    }
+
+    Scanned sweep(const std::string& cpu, const std::string& options, const std::string& faults = "") {
+        const Outcome outcome =
+            run_cli_on_rig(cpu, split("run --force -o " + file + " " + options, " "),
+                           faults.empty() ? Arguments{} : Arguments{"RIG_FAULTS=" + faults});
+        if (outcome.exit_code != 0) throw std::runtime_error(outcome.err);
+        floplab::Run run = read_run(file);
+        Analysis analysis = analyse(run);
+        return {std::move(run), std::move(analysis)};
+    }
+
+    Scratch scratch;
+    std::string file = scratch / "sweep.floplab";
+};
+
+TEST_F(SweepOnRig, SoundCountersOfOtherWorkAreUnrelatedWhateverTheKernels) {
+    const Arguments others{"PAPI_LD_INS",  "PAPI_SR_INS",  "PAPI_BR_INS",
+                           "PAPI_TOT_INS", "PAPI_TOT_CYC", "tracer::LOADS"};
+    for (const char* kernels :
+         {"--sizes 0:50:10", "-k gemm -p double --sizes 20 --repeats 1",
+          "-k chain/muladd24/* --sizes 100,1000", "-k stream/add/scalar --sizes 100,5000",
+          "-k math/exp,math/sqrt --sizes 100,3000 --repeats 2", "-k ordered-simd --sizes 32",
+          "-k gemm,control/* --sizes 8,30"}) {
+        const Scanned found = sweep("skx", fmt::format("-e PAPI_DP_OPS,{} {}", joined(others, ","), kernels));
+        for (const std::string& name : others)
+            EXPECT_EQ(found[name].verdict, Verdict::Unrelated) << name << " " << kernels;
+        EXPECT_FALSE(found["PAPI_DP_OPS"].faulty()) << kernels;
+    }
+}
+
+TEST_F(SweepOnRig, EachFaultGetsItsVerdictAndItsCommandRepeatsIt) {
+    const std::string event = "RETIRED_SSE_AVX_FLOPS:DIV_FLOPS";
+    for (const Injected& fault :
+         std::vector<Injected>{{"scale:1.02", Verdict::Miscounts, Cause::Scale, "high"},
+                               {"scale:0.5", Verdict::Miscounts, Cause::Scale, "low"},
+                               {"leak:0.25", Verdict::Miscounts, Cause::Leak, "25% of loads"},
+                               {"leak:0.01", Verdict::Miscounts, Cause::Leak, "of loads"},
+                               {"noise:0.05", Verdict::Noisy},
+                               {"offset:1000000", Verdict::Exact, Cause::None, "offset"},
+                               {"scale:3", Verdict::Exact, Cause::None, "unusual"}}) {
+        SCOPED_TRACE(fault.setting);
+        const Judgement found = sweep("zen4", "--sizes 0:50:10 -e " + event, "3:4=" + fault.setting)[event];
+        EXPECT_EQ(found.verdict, fault.verdict);
+        EXPECT_EQ(found.cause, fault.cause);
+        EXPECT_THAT(found.summary, HasSubstr(fault.words));
+        if (!found.evidence) continue;
+        const std::string& command = found.evidence->command;
+        const auto from = command.find(" --source"), to = command.rfind(" -o ");
+        const Judgement again = sweep("zen4", command.substr(from, to - from), "3:4=" + fault.setting)[event];
+        EXPECT_EQ(again.verdict, fault.verdict) << command;
+        EXPECT_EQ(again.cause, fault.cause) << command;
+    }
+}
+
+TEST_F(SweepOnRig, OnlyEventsInDoubtAreRecheckedAndTheCsvHoldsWhatWasAskedFor) {
+    const Scanned found = sweep("skx", "-e PAPI_DP_OPS,PAPI_LD_INS -k gemm -p double --sizes 4,8");
+    for (const Sample& sample : found.run.samples)
+        if (is_recheck(found.run.trial_of(sample))) {
+            EXPECT_EQ(found.run.events[sample.event].name, "PAPI_LD_INS");
+        }
+    const std::string csv = run_cli({"export", file, "--format", "csv", "-o", "-"}).out;
+    EXPECT_EQ(std::ranges::count(csv, '\n'), 1 + 2 * 2 * 3);
+    EXPECT_THAT(csv, Not(HasSubstr("control/")));
+
+    const std::string bytes = contents_of(file);
+    for (const std::size_t percent : {20, 75}) {
+        const std::string cut = scratch.write("cut.floplab", bytes.substr(0, bytes.size() * percent / 100));
+        ASSERT_EQ(run_cli_on_rig("skx", {"run", "--resume", "-o", cut}).exit_code, 0);
+        EXPECT_EQ(read_run(cut).samples.size(), found.run.samples.size()) << percent;
+    }
+}
+
+TEST_F(SweepOnRig, TheSourceOfAnEventThatCannotBeCountedIsNotNamed) {
+    const Outcome outcome =
+        run_cli_on_rig("zen4", {"run", "-e", "PAPI_DP_OPS,tracer::FLOPS", "--sizes", "4", "-o", file});
+    EXPECT_EQ(outcome.exit_code, 3);
+    EXPECT_THAT(outcome.out, HasSubstr("Source: Tracer"));
+}
+
+}  // namespace
+}  // namespace floplab::testing
