@@ -85,6 +85,11 @@ Shortfalls shortfalls_of(const Run& run) {
     Shortfalls found;
     add_events(run, found);
     add_kernels(run, found);
+    for (const GemmResult& result : run.gemms)
+        if (!result.wrong.empty())
+            found.wrong_results.push_back(fmt::format("{} ({}) gave a wrong result at n = {}: {}",
+                                                      result.backend, name_of(result.precision), result.n,
+                                                      result.wrong));
     return found;
 }
 

@@ -71,7 +71,21 @@ bool works(const Kernel& probe) {
 
 Kernel sequence_of_probes(std::string_view name, bool (*takes)(const Kernel&)) {
     std::vector<const Kernel*> parts = runnable("probe/");
-    std::erase_if(parts, [&](const Kernel* part) { return !takes(*part) || !works(*part); });
+    std::erase_if(parts, [&](const Kernel* part) { return !takes(*part); });
+    return screen_of(name, std::move(parts));
+}
+
+std::vector<std::uint64_t> stream_sizes(const Kernel& kernel) {
+    const std::uint64_t loads = kernel.expected(1).elements(Operation::Load);
+    const std::uint64_t bytes_each = (kernel.bytes(2000) - kernel.bytes(1000)) / 1000;
+    const std::uint64_t large = std::max(kLeastStreamLoads / loads, last_cache_bytes() * 3 / 2 / bytes_each);
+    return {1000, 4000, (large + 9999) / 10'000 * 10'000};
+}
+
+}  // namespace
+
+Kernel screen_of(std::string_view name, std::vector<const Kernel*> parts) {
+    std::erase_if(parts, [](const Kernel* part) { return !works(*part); });
     Kernel kernel;
     kernel.name = std::string(kScreenPrefix) + std::string(name);
     kernel.expected = [parts](std::uint64_t n) {
@@ -85,15 +99,6 @@ Kernel sequence_of_probes(std::string_view name, bool (*takes)(const Kernel&)) {
     };
     return kernel;
 }
-
-std::vector<std::uint64_t> stream_sizes(const Kernel& kernel) {
-    const std::uint64_t loads = kernel.expected(1).elements(Operation::Load);
-    const std::uint64_t bytes_each = (kernel.bytes(2000) - kernel.bytes(1000)) / 1000;
-    const std::uint64_t large = std::max(kLeastStreamLoads / loads, last_cache_bytes() * 3 / 2 / bytes_each);
-    return {1000, 4000, (large + 9999) / 10'000 * 10'000};
-}
-
-}  // namespace
 
 Task screen_task() {
     static const Kernel kernel = sequence_of_probes("all", [](const Kernel& part) { return part.plain; });

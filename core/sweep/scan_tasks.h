@@ -9,6 +9,9 @@
 
 namespace floplab {
 
+// One kernel that runs the parts in turn, leaving out any that traps or computes wrongly. They must outlive
+// it.
+Kernel screen_of(std::string_view name, std::vector<const Kernel*> parts);
 // Every probe once, briefly, as one kernel: whatever counts one kind of work moves on it.
 Task screen_task();
 // Integer work, loads, stores and branches.

@@ -327,6 +327,17 @@ TEST_F(Remote, TheEventsAndTheCheckupAreTheRemoteMachines) {
     EXPECT_THAT(on_board({"events", "FP_ARITH"}, program).out, HasSubstr("FP_ARITH:SCALAR_DOUBLE"));
 }
 
+TEST_F(Remote, GemmListsAndMeasuresTheRemoteLibraries) {
+    EXPECT_THAT(on_board({"gemm", "--list"}).out, HasSubstr("openblas"));
+    const Arguments gemm{"gemm", "--backend", "reference", "-p", "double", "--sizes", "8,16"};
+    if (run_cli(gemm).exit_code != 0) GTEST_SKIP() << "the reference BLAS is not installed";
+    const Outcome outcome = on_board(gemm + Arguments{"-o", out_});
+    ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
+    const floplab::Run run = read_run(out_);
+    ASSERT_EQ(run.gemms.size(), 2U);
+    EXPECT_FALSE(run.gemms[1].seconds.empty());
+}
+
 TEST_F(Remote, EachObstacleGetsItsOwnMessage) {
     EXPECT_THAT(on_board({"doctor"}, "no-such-program").err, HasSubstr("has no program"));
     EXPECT_THAT(on_board({"doctor"}, script("old", "printf '\\nfloplab-serve 0.0.1\\n'")).err,

@@ -7,8 +7,10 @@
 #include "core/counters/tracer/tracer.h"
 #include "core/process/child.h"
 #include "core/sweep/job.h"
+#include "core/sweep/scan_tasks.h"
 #include "core/system/checkup.h"
 #include "core/system/topology.h"
+#include "kernels/catalogue.h"
 #include "tests/support/programs.h"
 
 namespace floplab {
@@ -60,6 +62,23 @@ protected:
     Kernel kernel_;
     floplab::Run run_;
 };
+
+TEST_F(Jobs, AProbeThatTrapsOrComputesWronglyDoesNotCostTheScreen) {
+    const Kernel& adds = *find_kernel("probe/add/scalar", Precision::Double);
+    const auto stuck_at = [&](std::uint64_t size) {
+        Kernel probe = adds;
+        probe.prepare = [this, size](std::uint64_t, const StopFlag&) {
+            return std::make_unique<Capricious>(size, stop_);
+        };
+        return probe;
+    };
+    const Kernel traps = stuck_at(1), wrong = stuck_at(2);
+    kernel_ = screen_of("some", {&traps, &adds, &wrong});
+    run({10});
+    EXPECT_EQ(run_.count(run_.samples.at(0)), 120U);
+    EXPECT_EQ(run_.points.at(0).expected->flops(), 120U);
+    EXPECT_EQ(run_.trials.at(0).wrong, "");
+}
 
 TEST_F(Jobs, ATrapIsOneFailedRowAndAWrongResultKeepsItsCounts) {
     run({0, 1, 2, 3});

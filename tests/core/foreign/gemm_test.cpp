@@ -123,6 +123,14 @@ TEST(Gemm, AWrongOrMissingResultIsAFindingEvenWhereTheTwoProductsAgree) {
     for (const GemmResult& result : outcome.run.gemms) EXPECT_EQ(result.error, 0.0);
 }
 
+TEST(Gemm, AWrongResultInASavedRunFailsTheReportsCheck) {
+    const Scratch scratch;
+    for (const auto& [fault, code] : {std::pair{"none", 0}, {"wrong_entry", 1}}) {
+        run_cli({"gemm", "--backend", faulty(fault), "-p", "double", "--sizes", "16", "-o", scratch / fault});
+        EXPECT_EQ(run_cli({"report", scratch / fault, "--check"}).exit_code, code) << fault;
+    }
+}
+
 TEST(Gemm, HalfIsMeasuredWhereALibraryHasIt) {
     EXPECT_THAT(statuses(gemm(faulty("half"), "24", {})), ElementsAre("ok", "ok", "ok"));
     const Measured without = gemm(faulty("none"), "24", {"-p", "half"});
