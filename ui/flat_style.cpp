@@ -33,12 +33,14 @@ void draw_button(QPainter& painter, const QStyleOption& option) {
     const bool raised = !(option.state & QStyle::State_AutoRaise);
     const bool down = option.state & (QStyle::State_Sunken | QStyle::State_On);
     const bool focused = option.state.testFlags(QStyle::State_HasFocus | QStyle::State_KeyboardFocusChange);
+    const auto* button = qstyleoption_cast<const QStyleOptionButton*>(&option);
+    const bool takes_enter = enabled && button && button->features & QStyleOptionButton::DefaultButton;
     const QColor accent = palette.color(QPalette::Active, QPalette::Highlight);
     if (raised)
         draw_box(painter, option.rect, palette.mid().color(),
                  enabled ? palette.button().color() : Qt::transparent);
     const int wash = down ? 45 : enabled && (option.state & QStyle::State_MouseOver) ? 20 : 0;
-    draw_box(painter, option.rect, focused ? accent : Qt::transparent, faint(accent, wash));
+    draw_box(painter, option.rect, focused || takes_enter ? accent : Qt::transparent, faint(accent, wash));
 }
 
 // A scroll bar has no arrows, so its handle travels the whole length.

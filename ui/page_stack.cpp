@@ -65,7 +65,7 @@ PageStack::PageStack(Workbench& workbench, Commands& commands)
         show_machines();
         const Document* document = workbench_.current();
         if (document && !workbench_.measuring() && page() != Home::Compare &&
-            !shows(page(), *workbench_.snapshot().run))
+            (page() == Home::Counters || !shows(page(), *workbench_.snapshot().run)))
             go_to(document->home);
     });
     connect(&workbench, &Workbench::run_grew, this, [this] {

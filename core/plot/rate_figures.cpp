@@ -64,6 +64,7 @@ Figure gemm_figure(const Run& run, std::optional<Precision> only) {
     }
     figure.notes.emplace_back(kWhiskers);
     figure.x = size_axis("Matrix size n", sizes);
+    bool log = false;  // for all panels or none, since the eye compares them
     for (auto& [precision, gathered] : panels) {
         Panel& panel = figure.panels.emplace_back(Panel{{fmt::format("GFLOP/s, {}", name_of(precision))}});
         Extent tops;
@@ -75,8 +76,9 @@ Figure gemm_figure(const Run& run, std::optional<Precision> only) {
             panel.series.push_back({"measured peak", Look::Dashed, kNeutral,
                                     ordered_dots({{*sizes.begin(), gflops}, {*sizes.rbegin(), gflops}}), true,
                                     caption});
-        panel.y.log = tops.high > 30 * tops.least_positive;
+        log |= tops.high > 30 * tops.least_positive;
     }
+    for (Panel& panel : figure.panels) panel.y.log = log;
     return figure;
 }
 

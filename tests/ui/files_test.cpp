@@ -159,7 +159,7 @@ TEST_F(Window, ImportsATableAfterAskingWhatItIsAndKeepsItsTextAsText) {
     will([&](QDialog& dialog) {
         type("Event", "=<i>X</i>", &dialog);
         type("Kernel", "gemm", &dialog);
-        click("Import", &dialog);
+        QTest::keyClick(&find<QLineEdit>("Event", &dialog), Qt::Key_Return);
     });
     drop({files.write("mine.csv", "Size;Count\r\n2;16\r\n3;54\r\n4;128\r\n5;250\r\n").c_str()});
     wait_until([&] { return run() || !banner().empty(); });

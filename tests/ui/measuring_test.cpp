@@ -150,6 +150,18 @@ TEST_F(Window, FindsAFaultyEventOnTheEmulatedPmu) {
     EXPECT_THAT(label("Source of the numbers"), StartsWith("Raw perf events"));
 }
 
+TEST_F(Window, ADroppedLibraryIsLoadedOnlyByRun) {
+    use_tracer();
+    drop({EXAMPLE_KERNEL});
+    settle();
+    EXPECT_FALSE(run());
+    EXPECT_THAT(banner(), HasSubstr("Run loads"));
+    click("Run", &find<Banner>("Message"));
+    settle();
+    ASSERT_TRUE(run()) << banner();
+    EXPECT_EQ(run()->plan.kernels, std::vector<std::string>{"user"});
+}
+
 class RemoteWindow : public Window {
 protected:
     void SetUp() override {
@@ -169,7 +181,7 @@ protected:
         will([&](QDialog& dialog) {
             type("Host", host, &dialog);
             type("Program", program.c_str(), &dialog);
-            click("Connect", &dialog);
+            QTest::keyClick(&find<QLineEdit>("Program", &dialog), Qt::Key_Return);
         });
         press("On another machine");
         settle();

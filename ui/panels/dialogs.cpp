@@ -29,8 +29,8 @@ public:
     bool ask(const QString& verb, const QList<QLineEdit*>& required) {
         auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
         QPushButton* accept = buttons->addButton(verb, QDialogButtonBox::AcceptRole);
-        accept->setDefault(true);
         rows->addRow(buttons);
+        accept->setDefault(true);  // only once it is in the dialog, or Enter would cancel
         const auto check = [=] {
             const auto blank = [](const QLineEdit* edit) { return text_of(edit).empty(); };
             accept->setEnabled(std::none_of(required.begin(), required.end(), blank));

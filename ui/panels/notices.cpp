@@ -18,7 +18,7 @@ const Finding* first_missing(const Survey& survey, std::initializer_list<std::st
 
 QString first_of(const std::vector<std::string>& sentences) {
     return qt_text(sentences[0]) +
-           (sentences.size() > 1 ? QString(" (And %1 more.)").arg(sentences.size() - 1) : "");
+           (sentences.size() > 1 ? QString(" (and %1 more)").arg(sentences.size() - 1) : "");
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ public:
     void focus_events() { events_->focus_search(); }
     void focus_kernels() { kernels_->focus_search(); }
     // The page that the ticked kernels belong on.
-    Home home() const { return home_of({.kernels = kernels_->ticked()}); }
+    Home home() const { return home_of({.kernels = surveyed_ ? kernels_->ticked() : wanted_kernels_}); }
     // With their precisions, sizes and repeats. A page that brings its own kernels obeys none of these.
     void show_kernels(bool shown);
     // For the tool bar to take.

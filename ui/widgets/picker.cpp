@@ -81,6 +81,9 @@ void Picker::set_choices(std::vector<Choice> choices, std::vector<std::string> d
 void Picker::set_ticked(const std::vector<std::string>& names) {
     model_.set_ticked(names);
     filter();
+    for (int row = 0; row < model_.rowCount(); ++row)
+        if (model_.index(row, 0).data(Qt::CheckStateRole).toInt() != Qt::Unchecked)
+            return tree_->scrollTo(model_.index(row, 0));
 }
 
 void Picker::focus_search() {

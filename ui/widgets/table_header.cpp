@@ -62,6 +62,7 @@ void TableHeader::paintEvent(QPaintEvent* /*event*/) {
         painter.restore();
     };
     painter.fillRect(viewport()->rect(), palette().base());
+    painter.fillRect(0, height() - 1, width(), 1, palette().mid());
     painter.setClipRect(viewport()->rect().adjusted(pinned_width(), 0, 0, 0));
     for (int column = 0; column < count();) {
         const int end = group_around(column).second;

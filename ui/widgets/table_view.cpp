@@ -96,6 +96,10 @@ void TableView::set_empty_text(const QString& text) {
 
 void TableView::fit_columns() {
     constexpr int kFittedRows = 30;
+    const int last = model()->columnCount() - 1;
+    header_->setStretchLastSection(
+        !(model()->headerData(last, Qt::Horizontal, Qt::TextAlignmentRole).toInt() &
+          (Qt::AlignRight | Qt::AlignHCenter)));
     wanted_widths_.clear();
     widen_for(0, kFittedRows);
     if (verticalScrollBar()->value() > 0) widen_for_rows_in_sight();
