@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/analysis/run_index.h"
+
 namespace floplab {
 namespace {
 
@@ -35,8 +37,8 @@ bool same_work(const EventFinding& a, const EventFinding& b) {
 }
 
 void extend(Reach& reach, const Point& point) {
-    const Work* work = point.reference();
-    if (!work) return;
+    const Work* work = work_done(point);
+    if (!work || !point.plain) return;
     reach.most_flops = std::max(reach.most_flops, work->flops());
     for (const Term& term : work->terms())
         if (is_basic(term.operation)) reach.kinds.set(bit_of({term.operation, term.precision, term.width}));

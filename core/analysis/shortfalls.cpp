@@ -26,7 +26,7 @@ std::set<std::string> names_in(const std::vector<std::string>& patterns) {
     return names;
 }
 
-void add_events(const Run& run, Shortfalls& found) {
+void add_events(const Run& run, bool kernels_failed, Shortfalls& found) {
     const auto named = names_in(run.plan.events);
     for (std::uint32_t index = 0; index < run.events.size(); ++index) {
         const Event& event = run.events[index];
@@ -35,6 +35,7 @@ void add_events(const Run& run, Shortfalls& found) {
                 return run.count(run.samples[s]).has_value();
             }))
             continue;
+        if (kernels_failed && event.unavailable.empty()) continue;
         const bool is_named =
             named.contains(lower_case(event.name)) || named.contains(lower_case(event.group));
         if (is_named || !event.unavailable.empty())
@@ -83,8 +84,11 @@ void add_kernels(const Run& run, Shortfalls& found) {
 
 Shortfalls shortfalls_of(const Run& run) {
     Shortfalls found;
-    add_events(run, found);
     add_kernels(run, found);
+    // Where the kernels that were asked for gave nothing at all, no event is to blame.
+    const bool counted =
+        std::ranges::any_of(run.trials, [](const Trial& trial) { return trial.failure.empty(); });
+    add_events(run, !counted && !found.asked_for.empty(), found);
     for (const GemmResult& result : run.gemms)
         if (!result.wrong.empty())
             found.wrong_results.push_back(fmt::format("{} ({}) gave a wrong result at n = {}: {}",

@@ -32,7 +32,7 @@ Record header_of(std::string_view line) {
         if (line.starts_with("{\"floplab\""))
             throw Error(fmt::format("Its header is damaged. {}", error.what()));
     }
-    throw Error("It is not a FlopLab run. CAT's files and tables are read with import.");
+    throw Error("It is not a FlopLab run. CAT's files and tables must be imported.");
 }
 
 void decode_all(std::vector<Line>& lines) {

@@ -51,12 +51,6 @@ std::vector<Pass> pack_on(const Team& team, std::vector<Event>& events) {
     return passes;
 }
 
-void add_core_jobs(std::vector<Job>& jobs, const Team& team, const std::vector<Pass>& passes, bool thorough) {
-    const Tasks tasks = thorough ? core_tasks() + catalogue_tasks() : core_tasks();
-    for (const Pass& pass : passes)
-        for (const int cpu : team.cpus) jobs.push_back({cpu, pass, "cores", tasks});
-}
-
 // For each precision and width that an event counts, one operation: the quickest of those that it counts.
 std::vector<Kind> streams_for(const Judgement& judgement) {
     using enum Operation;
@@ -162,7 +156,9 @@ private:
         const auto responding =
             judged(core_type, [](const Judgement& each) { return each.responds() || each.pending; });
         const std::vector<Pass> passes = passes_of(team, responding);
-        add_core_jobs(jobs_, team, passes, context_.plan.thorough);
+        const Tasks on_each = context_.plan.thorough ? core_tasks() + catalogue_tasks() : core_tasks();
+        for (const Pass& pass : passes)
+            for (const int cpu : team.cpus) jobs_.push_back({cpu, pass, "cores", on_each});
         if (context_.plan.thorough) return;
         const Tasks tasks = check_tasks();
         for (const Pass& pass : passes) jobs_.push_back({team.next(), pass, "check", tasks});
@@ -241,14 +237,5 @@ private:
 }  // namespace
 
 void scan(const Context& context) { Scan(context).run(); }
-
-void check_on_cores(const Context& context) {
-    std::vector<Job> jobs;
-    for (const Team& team : teams_of(context.plan)) {
-        std::vector<Event> events = select_events(context.plan);
-        add_core_jobs(jobs, team, pack_on(team, events), context.plan.thorough);
-    }
-    run_jobs(jobs, context);
-}
 
 }  // namespace floplab

@@ -82,6 +82,27 @@ TEST(Compare, WhatOneRunDidNotMeasureIsNoDifference) {
     EXPECT_EQ(compare({faulty, digest(flops_times(1), {Precision::Double})}).events.size(), 1U);
 }
 
+TEST(Compare, ALibraryIsTakenByWhatItExecutedNotByItsNominalFmas) {
+    const auto silent_on = [](Operation executed) {
+        floplab::Run run;
+        run.add(Header{});
+        run.add(EventList{{{"E", "papi"}}});
+        const auto work = [](Operation operation) {
+            return Work().add(operation, Precision::Double, Width::Scalar, 1000);
+        };
+        run.add(
+            Batch{{0, 0, "", {"E"}, "blas/some", Precision::Double},
+                  "",
+                  true,
+                  true,
+                  {{.n = 10, .expected = work(Operation::Fma), .executed = work(executed), .counts = {0}}}});
+        return digest_of("blas", run, analyse(run));
+    };
+    const Digest fmas = digest([](const Work& work, int) { return work.elements(Operation::Fma); });
+    EXPECT_THAT(compare({silent_on(Operation::Mul), fmas}).events, IsEmpty());
+    EXPECT_EQ(compare({silent_on(Operation::Fma), fmas}).events.size(), 1U);
+}
+
 TEST(Compare, NamesTheOddOneOutAndWhatDiffersInItsHost) {
     std::vector<Digest> fleet(6, digest(flops_times(1)));
     fleet[4] = digest(flops_times(1.02), {Precision::Double}, "0x2");

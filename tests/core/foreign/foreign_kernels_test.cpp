@@ -50,6 +50,12 @@ TEST_F(Traced, TheExampleKernelDoesWhatItExpects) {
         EXPECT_THAT(column(table, key), ElementsAre("0", "14", "200")) << key;
 }
 
+TEST_F(Traced, ALibraryWithoutTheFunctionIsNotBlamedOnTheEvent) {
+    const Measured outcome = user("blas_none", "5");
+    EXPECT_EQ(outcome.exit_code, 3);
+    EXPECT_EQ(outcome.err, "user was not measured: lacks the symbol floplab_run\n");
+}
+
 TEST_F(Traced, AKernelWithoutExpectedCountsIsSetUpForEveryRunAndExpectsTheTracers) {
     const floplab::Run run = user("kernel_faulty", "5").run;
     ASSERT_EQ(run.samples.size(), 3);
