@@ -154,6 +154,7 @@ void MainWindow::wire_files() {
 }
 
 void MainWindow::wire_machine() {
+    connect(notices_, &Notices::machine_requested, commands_.remote, &QAction::trigger);
     connect(commands_.remote, &QAction::triggered, this, [this] { preferences_.ask_for_machine(); });
     connect(&workbench_, &Workbench::surveyed, this,
             [this] { setup_->set_survey(workbench_.survey() ? &*workbench_.survey() : nullptr); });

@@ -71,7 +71,10 @@ void Workbench::connect_to(const Machine& machine) {
             Q_EMIT surveyed();
         };
     };
-    background_.start(Lane::Surveying, work, failure());
+    background_.start(Lane::Surveying, work, [this](const std::exception_ptr& error) {
+        Q_EMIT state_changed();
+        Q_EMIT survey_failed(message_of(error));
+    });
     Q_EMIT state_changed();
     Q_EMIT surveyed();
 }

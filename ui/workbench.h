@@ -76,6 +76,7 @@ public:
 
 Q_SIGNALS:
     void surveyed();
+    void survey_failed(const QString& message);
     void backends_listed(const floplab::BackendList& list);
     // What is open, on show or under way has changed.
     void state_changed();

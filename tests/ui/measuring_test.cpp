@@ -141,6 +141,17 @@ TEST_F(Window, FindsAFaultyEventOnTheEmulatedPmu) {
     settle();
     EXPECT_EQ(table("Spec check").index(0, 1).data(), "broken");
 
+    choose("Source", "PAPI");
+    tick_only("Events", "FP_ARITH:SCALAR_DOUBLE");
+    press("Run");
+    settle();
+    open_tab("Samples");
+    click("Only the plotted events");
+    will_name(path("samples.csv"));
+    press("Samples as CSV");
+    settle();
+    EXPECT_EQ(table("Samples").rowCount() + 1, std::ranges::count(contents_of(files / "samples.csv"), '\n'));
+
     choose("Source", "Raw");
     type("Raw encoding", "event=0xc7,umask=0x02");
     QTest::keyClick(&find<QLineEdit>("Raw encoding"), Qt::Key_Return);
@@ -194,6 +205,9 @@ private:
 TEST_F(RemoteWindow, MeasuresOnAnotherMachineAndResumesALostLink) {
     const LoopbackSsh server;
     use(server.breaking_path_setting(9));
+    connect_to("stranger", cli_path());
+    EXPECT_THAT(banner(), HasSubstr("host key"));
+    EXPECT_TRUE(find<QAbstractButton>("Try again").isVisible());
     connect_to("board", cli_path());
     EXPECT_EQ(find<QComboBox>("Machine").currentText(), "board");
     sweep();

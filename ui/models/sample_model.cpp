@@ -1,8 +1,8 @@
 #include "ui/models/sample_model.h"
 
 #include <algorithm>
-#include <numeric>
 
+#include "core/model/stage.h"
 #include "core/model/text.h"
 #include "ui/models/table_model.h"
 #include "ui/widgets/parts.h"
@@ -17,11 +17,18 @@ const std::vector<std::size_t>& shown_columns() {
 
 }  // namespace
 
+std::size_t count_listed_samples(const Run& run) {
+    std::size_t count = 0;
+    for (std::uint32_t event = 0; event < run.events.size(); ++event) count += run.samples_of(event).size();
+    return count;
+}
+
 std::vector<std::uint32_t> find_samples(const Snapshot& snapshot, const SampleQuery& query,
                                         const StopFlag& stop) {
     const Run& run = *snapshot.run;
-    std::vector<std::uint32_t> samples(query.events.empty() ? run.samples.size() : 0);
-    std::iota(samples.begin(), samples.end(), 0);
+    std::vector<std::uint32_t> samples;
+    for (std::uint32_t sample = 0; query.events.empty() && sample < run.samples.size(); ++sample)
+        if (!is_recheck(run.trial_of(run.samples[sample]))) samples.push_back(sample);
     for (const std::uint32_t event : query.events)
         samples.insert(samples.end(), run.samples_of(event).begin(), run.samples_of(event).end());
     if (query.events.size() > 1) std::ranges::sort(samples);

@@ -15,6 +15,9 @@ struct SampleQuery {
     Qt::SortOrder order = Qt::AscendingOrder;
 };
 
+// Those that the table and the CSV hold, which is all but the rechecks.
+std::size_t count_listed_samples(const Run& run);
+
 // Indices into Run::samples. Slow on a large run; any thread may call it.
 std::vector<std::uint32_t> find_samples(const Snapshot& snapshot, const SampleQuery& query,
                                         const StopFlag& stop);

@@ -49,6 +49,11 @@ Notices::Notices(Workbench& workbench)
     connect(&workbench, &Workbench::run_settled, this, &Notices::judge_run);
     connect(&workbench, &Workbench::failed, this,
             [this](const QString& message) { tell(Tone::Bad, message); });
+    connect(&workbench, &Workbench::survey_failed, this, [this](const QString& message) {
+        tell(Tone::Bad, message,
+             {{"Try again", [this] { workbench_.connect_to(workbench_.machine()); }},
+              {"Change…", [this] { Q_EMIT machine_requested(); }}});
+    });
     const auto clear = [this] {
         workbench_.background().cancel(Lane::Noticing);
         for (Banner* banner : {run_, shortfall_, message_}) banner->hide();
@@ -77,11 +82,12 @@ void Notices::judge_machine() {
     const Finding* missing =
         survey ? first_missing(*survey, {"PMU", "Permission", "PAPI", "Presets", "Counters"}) : nullptr;
     if (!missing) return machine_->hide();
+    const std::string& ssh = workbench_.machine().ssh;
     const bool traces = survey->source == "tracer";
     const std::string instead =
         traces ? " Run uses the tracer, which counts the instructions that really ran. Fix:" : "";
     machine_->tell(traces ? Tone::Warning : Tone::Info,
-                   qt_text(missing->detail + instead + ' ' + missing->fix),
+                   qt_text((ssh.empty() ? "" : ssh + ": ") + missing->detail + instead + ' ' + missing->fix),
                    {{"Check-up", [this] { Q_EMIT checkup_requested(); }}});
 }
 
@@ -116,7 +122,8 @@ void Notices::judge_run() {
     if (can_resume(*run))
         offer_resume(*run);
     else if (run->samples.empty() && !(run->end && run->end->complete))
-        run_->tell(Tone::Info, "This run did not reach its end, so its best rate may not be the machine's.");
+        run_->tell(Tone::Info, "This " + title_of(run->plan) +
+                                   " run did not reach its end, so its best rate may not be the machine's.");
     else
         offer_presets();
     const auto work = [this, run](const StopFlag&) -> Background::Result {

@@ -24,6 +24,7 @@ public:
 
 Q_SIGNALS:
     void checkup_requested();
+    void machine_requested();
     void samples_requested();
     // A name from export_formats.
     void export_requested(const QString& format);

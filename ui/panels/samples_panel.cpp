@@ -96,7 +96,7 @@ void SamplesPanel::search() {
 }
 
 void SamplesPanel::present(const Snapshot& snapshot, std::vector<std::uint32_t> samples) {
-    const std::size_t all = snapshot.run->samples.size(), shown = samples.size();
+    const std::size_t all = count_listed_samples(*snapshot.run), shown = samples.size();
     count_->setText(shown == all ? counted(all, "sample") : grouped(shown) + " of " + counted(all, "sample"));
     const bool was_empty = model_.rowCount() == 0;
     model_.set_samples(snapshot, std::move(samples));

@@ -5,6 +5,7 @@
 #include <QProgressBar>
 #include <cmath>
 
+#include "ui/models/sample_model.h"
 #include "ui/widgets/parts.h"
 
 namespace floplab {
@@ -61,7 +62,7 @@ StatusLine::StatusLine(const Workbench& workbench)
     connect(&workbench, &Workbench::run_settled, this, [this] {
         const Run& run = *workbench_.snapshot().run;
         const QString size = run.samples.empty() ? counted(run.peaks.size() + run.gemms.size(), "result")
-                                                 : counted(run.samples.size(), "sample") + " of " +
+                                                 : counted(count_listed_samples(run), "sample") + " of " +
                                                        counted(run.events.size(), "event");
         say(run.end && run.end->complete ? size : size + ", unfinished");
     });

@@ -61,22 +61,25 @@ void TableHeader::paintEvent(QPaintEvent* /*event*/) {
         paintSection(&painter, {x, top, sectionSize(column), height() - top}, column);
         painter.restore();
     };
-    painter.fillRect(viewport()->rect(), palette().base());
-    painter.fillRect(0, height() - 1, width(), 1, palette().mid());
-    painter.setClipRect(viewport()->rect().adjusted(pinned_width(), 0, 0, 0));
+    const auto clear = [&](int right) {
+        painter.fillRect(0, 0, right, height(), palette().base());
+        painter.fillRect(0, height() - 1, right, 1, palette().mid());
+    };
+    const QRect in_sight = viewport()->rect().adjusted(pinned_width(), 0, 0, 0);
+    clear(width());
     for (int column = 0; column < count();) {
         const int end = group_around(column).second;
         const QRect span(QPoint(sectionViewportPosition(column), 3),
                          QPoint(sectionViewportPosition(end - 1) + sectionSize(end - 1) - 1, top + 3));
         if (const QString name = group(column); !name.isEmpty()) {
             painter.setPen(palette().color(QPalette::PlaceholderText));
-            painter.drawText(span & painter.clipBoundingRect().toRect(), Qt::AlignCenter, name);
+            painter.drawText(span & in_sight, Qt::AlignCenter, name);
             for (const int edge : {span.left() - 1, span.right()})
                 painter.fillRect(edge, 4, 1, top, palette().mid());
         }
         for (; column < end; ++column) paint_title(column, sectionViewportPosition(column));
     }
-    painter.setClipping(false);
+    clear(pinned_width());
     if (pinned_width() > 0) paint_title(0, 0);
 }
 
