@@ -284,7 +284,8 @@ TEST_F(Rig, WithoutPermissionTheTracerIsTheDefaultAndDoctorSaysWhy) {
     EXPECT_EQ(sweep("skx", {"--sizes", "1"}, {"RIG_DENY=1"}).events[0].source, "tracer");
     EXPECT_THAT(run_cli_on_rig("skx", {"doctor"}, {"RIG_DENY=1"}).out, HasSubstr("MISSING  Permission"));
     EXPECT_THAT(run_cli_on_rig("skx", {"doctor"}, {"RIG_BUSY=1"}).out, HasSubstr("3 of 4 counters are free"));
-    EXPECT_THAT(run_cli_on_rig("zen4", {"doctor"}).out, HasSubstr("MISSING  Presets"));
+    const std::string no_presets = "PAPI_CSV_EVENT_FILE=" + scratch_.write("none.csv", "CPU,other\n");
+    EXPECT_THAT(run_cli_on_rig("zen4", {"doctor"}, {no_presets}).out, HasSubstr("MISSING  Presets"));
 }
 
 class Remote : public Cli {

@@ -75,7 +75,7 @@ inline std::vector<std::string> mistakes_in_healthy(const std::string& cpu, cons
     std::vector<std::string> mistakes;
     for (const Judgement& each : scan.analysis.judgements) {
         const bool counts = arithmetic.contains(each.name) || matches("PAPI_?P_OPS", each.name) ||
-                            matches("PAPI_VEC_?P", each.name);
+                            matches("PAPI_VEC_*", each.name) || matches("PAPI_F*_INS", each.name);
         const bool may_not_run = each.name.find("512") != std::string::npos || each.name.starts_with("PAPI_");
         if (each.faulty() || each.pending || each.unusual ||
             (each.responds() ? !counts : counts && !may_not_run))
