@@ -1,14 +1,22 @@
-// Verdicts on ordinary sweeps, through the real PAPI on the emulated PMU.
+// Verdicts on ordinary sweeps, most through the real PAPI on the emulated PMU.
 #include <gmock/gmock.h>
 
 #include "core/model/stage.h"
 #include "tests/core/analysis/fault_campaign.h"
+#include "tests/core/analysis/model_runs.h"
 
 namespace floplab::testing {
 namespace {
 
 using ::testing::HasSubstr;
 using ::testing::Not;
+
+TEST(Verdicts, OneSizeWithoutARecheckBlamesNothing) {
+    ModelRun model({{"E", [](const Occasion& at) { return 200 + 14 * at.n; }}});
+    const Judgement found =
+        model.loop("chain", {Operation::Fma, Precision::Double, Width::Scalar}, {1000})["E"];
+    EXPECT_TRUE(found.pending) << found.summary;
+}
 
 class SweepOnRig : public ::testing::Test {
 protected:

@@ -226,12 +226,6 @@ TEST(Verdicts, WithoutControlsOtherWorkIsStillNotTakenForAScaleError) {
     EXPECT_THAT(loops.loop("probe", {Add, Double, Width::Scalar})["E"], kUnrelated);
 }
 
-TEST(Verdicts, OneSizeWithoutControlsBlamesNothing) {
-    ModelRun model({{"E", [](const Occasion& at) { return 200 + 14 * at.n; }}});
-    const Judgement found = model.loop("chain", {Fma, Double, Width::Scalar}, {1000})["E"];
-    EXPECT_TRUE(found.pending) << found.summary;
-}
-
 TEST(Verdicts, CacheMissesOfAStreamDoNotPassForArithmetic) {
     const Counter misses = [](const Occasion& at) { return at.n > 1e5 ? at.n * (1 + 0.1 * at.repeat) : 0; };
     EXPECT_THAT(scanned(misses), kUnrelated);
