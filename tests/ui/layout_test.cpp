@@ -69,6 +69,27 @@ TEST_F(Window, APageShowsOnlyTheSettingsThatItsRunObeys) {
     EXPECT_TRUE(find<QLineEdit>("Sizes").isVisible());
 }
 
+struct Repaints : QObject {
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        if (event->type() == QEvent::Paint) region += static_cast<QPaintEvent*>(event)->region();
+        return false;
+    }
+    QRegion region;
+};
+
+TEST_F(Window, TickingAGroupRepaintsItsMembers) {
+    type("Search kernels", "probe/fma");
+    settle();
+    QTreeView& tree = find<QTreeView>("Kernels");
+    QAbstractItemModel& model = *tree.model();
+    const QModelIndex group = model.index(0, 0, model.index(0, 0));
+    Repaints repaints;
+    tree.viewport()->installEventFilter(&repaints);
+    model.setData(group, Qt::Checked, Qt::CheckStateRole);
+    settle();
+    EXPECT_TRUE(repaints.region.contains(tree.visualRect(model.index(0, 0, group)).center()));
+}
+
 TEST_F(Window, KeysReachTheTablesAndThePlot) {
     sweep();
     const auto focus_after = [&](Qt::Key key) {

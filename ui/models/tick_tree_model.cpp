@@ -77,7 +77,7 @@ void TickTreeModel::recount() {
 
 void TickTreeModel::announce_ticks() {
     recount();
-    // A view repaints all that it shows for a change to more than one cell.
+    // One signal for each of thousands of groups would be slow, so a view repaints on ticks_changed.
     if (rowCount() > 0) Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, 1), {Qt::CheckStateRole});
     Q_EMIT ticks_changed();
 }

@@ -21,6 +21,7 @@ SamplesPanel::SamplesPanel(Background& background)
       count_(hint_label()) {
     view_->setModel(&model_);
     view_->set_empty_text("No samples.");
+    filter_->setMinimumWidth(90);
     filter_->setMaximumWidth(240);
     count_->setWordWrap(false);
     count_->setMinimumWidth(1);

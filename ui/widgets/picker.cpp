@@ -63,6 +63,7 @@ Picker::Picker(const QString& title, bool with_notes)
 
     connect(search_, &QLineEdit::textChanged, this, &Picker::filter);
     connect(search_, &QLineEdit::returnPressed, tree_, qOverload<>(&QWidget::setFocus));
+    connect(&model_, &TickTreeModel::ticks_changed, tree_->viewport(), qOverload<>(&QWidget::update));
     connect(&model_, &TickTreeModel::ticks_changed, this, &Picker::show_counts);
     connect(&model_, &TickTreeModel::ticks_changed, this, &Picker::ticks_changed);
     const auto highlight = [this](const QModelIndex& index) {

@@ -50,6 +50,7 @@ TablePanel::TablePanel(const QString& title, QWidget* parent)
     auto* share = push_button("Table", "Copy this table, or export it as CSV or PNG.");
     share->setMenu(new QMenu(share));
     share->menu()->addActions(view_->actions());
+    filter_->setMinimumWidth(90);
     filter_->setMaximumWidth(240);
     count_->setWordWrap(false);
 
