@@ -46,7 +46,7 @@ public:
     bool empty() const { return keys_.empty(); }
 
     bool was_cut_in(const Job& job, const Kernel& kernel) const {
-        const Setting setting{0, job.cpu, job.stage, job.pass.events, kernel.name, kernel.precision};
+        const Setting setting = setting_of(job, kernel);
         return std::ranges::any_of(run_.unfinished, [&](const Setting& start) { return start == setting; });
     }
 

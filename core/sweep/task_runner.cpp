@@ -25,10 +25,7 @@ struct Prepared {
 };
 
 Batch empty_batch(const Job& job, const Kernel& kernel) {
-    return {{0, job.cpu, job.stage, job.pass.events, kernel.name, kernel.precision},
-            kernel.note,
-            kernel.plain,
-            kernel.foreign};
+    return {setting_of(job, kernel), kernel.note, kernel.plain, kernel.foreign};
 }
 
 }  // namespace
@@ -45,7 +42,7 @@ public:
         for (auto size = task.sizes.begin(); size != task.sizes.end() && !stop_;) {
             Record record = empty_batch(job, *task.kernel);
             auto& batch = std::get<Batch>(record);
-            sink_(Start{batch, *size});
+            sink_(Start{setting_of(job, *task.kernel), *size});
             const auto deadline = Clock::now() + std::chrono::duration<double>(batch_seconds);
             for (bool has_time = true; has_time && size != task.sizes.end();) {
                 Reading reading = read(job, task, *size);
@@ -152,6 +149,10 @@ TaskRunner::~TaskRunner() = default;
 
 void TaskRunner::run(const Job& job, const Task& task, double batch_seconds) {
     state_->run(job, task, batch_seconds);
+}
+
+Setting setting_of(const Job& job, const Kernel& kernel) {
+    return {0, job.cpu, job.stage, job.pass.events, kernel.name, kernel.precision};
 }
 
 Batch failed_batch(const Job& job, const Task& task, const std::string& reason) {

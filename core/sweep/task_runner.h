@@ -21,6 +21,7 @@ private:
     std::unique_ptr<State> state_;
 };
 
+Setting setting_of(const Job& job, const Kernel& kernel);
 // A batch in which every size of the task failed for one reason.
 Batch failed_batch(const Job& job, const Task& task, const std::string& reason);
 

@@ -26,6 +26,8 @@ enum {
     HALF
 };
 
+static const int fault = FAULT;
+
 /* A sanitizer's handler would turn the signal into an exit code. */
 static void crash(int number) {
     signal(number, SIG_DFL);
@@ -39,8 +41,8 @@ static void write_pid_to(const char* variable) {
 
 __attribute__((constructor)) static void on_load(void) {
     write_pid_to("LOADED_PID_FILE");
-    if (FAULT == CRASH_ON_LOAD) crash(SIGILL);
-    if (FAULT == PRINT) puts("{\"a banner\": true}");
+    if (fault == CRASH_ON_LOAD) crash(SIGILL);
+    if (fault == PRINT) puts("{\"a banner\": true}");
 }
 
 static void hang(void) {
@@ -51,22 +53,22 @@ static void hang(void) {
 
 static void gemm(int bytes, int transposed, int64_t size, const void* a, const void* b, void* c) {
     static int calls_at_16;
-    const int64_t n = FAULT == WIDE || FAULT == WIDE_EXITS ? size : (int32_t)size;
-    if (FAULT == CRASH || (FAULT == CRASH_AT_16 && n == 16)) crash(SIGSEGV);
-    if (FAULT == HANG || (FAULT == HANG_FROM_16 && n >= 16)) hang();
-    if (FAULT == EXIT || (FAULT == WIDE_EXITS && n < 0)) puts("no licence"), exit(0);
-    if (FAULT == PRINT) printf("multiplying\n{"), fflush(stdout);
-    if (FAULT == NO_RESULT || (FAULT == STALE && n == 16 && ++calls_at_16 > 2)) return;
+    const int64_t n = fault == WIDE || fault == WIDE_EXITS ? size : (int32_t)size;
+    if (fault == CRASH || (fault == CRASH_AT_16 && n == 16)) crash(SIGSEGV);
+    if (fault == HANG || (fault == HANG_FROM_16 && n >= 16)) hang();
+    if (fault == EXIT || (fault == WIDE_EXITS && n < 0)) puts("no licence"), exit(0);
+    if (fault == PRINT) printf("multiplying\n{"), fflush(stdout);
+    if (fault == NO_RESULT || (fault == STALE && n == 16 && ++calls_at_16 > 2)) return;
     plain_gemm(bytes, transposed, n, a, b, c);
-    for (int64_t i = 0; FAULT == ZEROS && i < n * n; ++i) put(bytes, c, i, 0);
+    for (int64_t i = 0; fault == ZEROS && i < n * n; ++i) put(bytes, c, i, 0);
     /* The same entry in C and in D, so that the two still agree. */
     const int64_t place = transposed ? 2 * n + 5 : 5 * n + 2;
-    if (FAULT == WRONG_ENTRY && n > 5) put(bytes, c, place, get(bytes, c, place) * 1.25);
+    if (fault == WRONG_ENTRY && n > 5) put(bytes, c, place, get(bytes, c, place) * 1.25);
 }
 
 #define CBLAS(name, T)                                                                                      \
     void name(int order, int ta, int tb, int64_t m, int n, int k, T alpha, const T* a, int lda, const T* b, \
-              int ldb, T beta, T* c, int ldc) {                                                             \
+              int ldb, T beta, T c[], int ldc) {                                                             \
         if (order != 102 || ta != tb || k != n || alpha != 1 || beta != 0 || lda < n || ldb < n || ldc < n) \
             abort();                                                                                        \
         gemm(sizeof(T), ta == 112, m, a, b, c);                                                             \
