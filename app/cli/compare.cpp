@@ -9,9 +9,12 @@
 #include "core/io/run_file.h"
 #include "core/io/table_formats.h"
 #include "core/model/text.h"
+#include "core/system/parallel.h"
 
 namespace floplab::cli {
 namespace {
+
+constexpr std::size_t kRunsOpenAtOnce = 8;
 
 struct CompareArguments {
     std::vector<std::string> files;
@@ -78,11 +81,13 @@ std::string comparison_json(const Comparison& comparison) {
 
 int compare_files(const CompareArguments& arguments) {
     if (arguments.files.size() < 2) throw Error("Give two runs or more to compare.");
-    std::vector<Digest> digests;
-    for (const std::string& file : arguments.files) {
-        const Run run = opened(file);
-        digests.push_back(digest_of(file, run, analyse(run)));
-    }
+    std::vector<Digest> digests(arguments.files.size());
+    for (std::size_t first = 0; first < digests.size(); first += kRunsOpenAtOnce)
+        for_each_index(std::min(kRunsOpenAtOnce, digests.size() - first), [&](std::size_t i) {
+            const std::string& file = arguments.files[first + i];
+            const Run run = opened(file);
+            digests[first + i] = digest_of(file, run, analyse(run));
+        });
     const Comparison comparison = compare(digests);
     print(arguments.json ? comparison_json(comparison) : comparison_text(comparison));
     // Runs that share nothing must not pass for runs that agree.
