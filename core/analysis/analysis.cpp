@@ -41,6 +41,8 @@ std::string headline_of(const Analysis& analysis) {
         pending += worst.pending;
         responding += worst.responds();
     }
+    if (by_verdict[static_cast<int>(Verdict::Unavailable)] == events && pending == 0)
+        return fmt::format("Nothing was measured: {} could not be counted.", counted(events, "event"));
     std::vector<std::string> parts;
     for (const Verdict verdict : {Verdict::Exact, Verdict::Miscounts, Verdict::Noisy})
         if (const std::size_t count = by_verdict[static_cast<int>(verdict)])

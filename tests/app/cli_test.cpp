@@ -282,6 +282,9 @@ TEST_F(Rig, PassesAreSpreadOverTheChosenCpusAndCountedThere) {
 TEST_F(Rig, WithoutPermissionTheTracerIsTheDefaultAndDoctorSaysWhy) {
     EXPECT_EQ(sweep("skx", {"--sizes", "1"}).events[0].source, "papi");
     EXPECT_EQ(sweep("skx", {"--sizes", "1"}, {"RIG_DENY=1"}).events[0].source, "tracer");
+    EXPECT_THAT(
+        run_cli_on_rig("skx", {"run", "-e", "PAPI_DP_OPS", "-o", out_, "--force"}, {"RIG_DENY=1"}).out,
+        HasSubstr("Nothing was measured: 1 event could not be counted."));
     EXPECT_THAT(run_cli_on_rig("skx", {"doctor"}, {"RIG_DENY=1"}).out, HasSubstr("MISSING  Permission"));
     EXPECT_THAT(run_cli_on_rig("skx", {"doctor"}, {"RIG_BUSY=1"}).out, HasSubstr("3 of 4 counters are free"));
     const std::string no_presets = "PAPI_CSV_EVENT_FILE=" + scratch_.write("none.csv", "CPU,other\n");
