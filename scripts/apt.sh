@@ -21,6 +21,11 @@ install_packages() {
         return 0
     fi
     echo "Installing with apt: ${missing[*]}"
+    # Debian would start the server on port 22, and the tests need only its program.
+    if [[ " ${missing[*]} " == *" openssh-server "* ]]; then
+        echo "Keeping the ssh server switched off. To use it, remove /etc/ssh/sshd_not_to_be_run"
+        as_root install -D -m 644 /dev/null /etc/ssh/sshd_not_to_be_run
+    fi
     as_root apt-get -o DPkg::Lock::Timeout=300 -qq update
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get -o DPkg::Lock::Timeout=300 -qq install --no-install-recommends --no-remove "${missing[@]}"
