@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <random>
 #include <thread>
 
 #include "core/counters/tracer/tracer.h"
@@ -142,6 +143,20 @@ TEST_F(Cli, AKilledSweepOpensWithWhatItHadFinished) {
     const auto run = read_run(out_);
     EXPECT_FALSE(run.samples.empty());
     EXPECT_FALSE(run.end);
+}
+
+TEST_F(Cli, KilledAtRandomMomentsAndResumedItLosesAndRepeatsNothing) {
+    const Arguments sweep{"run",     "--source", "tracer",   "-e", "tracer::FLOPS",
+                          "--sizes", "0:90",     "--resume", "-o"};
+    run_cli(sweep + Arguments{scratch_ / "uncut"});
+    std::mt19937 random(1);
+    for (int kill = 0; kill < 12; ++kill) {
+        const std::string before = contents_of(out_), seconds = "0.0" + std::to_string(10 + random() % 30);
+        run_program(Arguments{"timeout", "-s", "KILL", seconds, cli_path()} + sweep + Arguments{out_});
+        ASSERT_TRUE(contents_of(out_).starts_with(before.substr(0, before.rfind('\n') + 1)));
+    }
+    ASSERT_EQ(run_cli(sweep + Arguments{out_}).exit_code, 0);
+    EXPECT_EQ(samples_in(out_), samples_in(scratch_ / "uncut"));
 }
 
 TEST_F(Cli, AnInterruptedSweepEndsItsFileAndSaysHowToGoOn) {
