@@ -68,7 +68,7 @@ static void gemm(int bytes, int transposed, int64_t size, const void* a, const v
 
 #define CBLAS(name, T)                                                                                      \
     void name(int order, int ta, int tb, int64_t m, int n, int k, T alpha, const T* a, int lda, const T* b, \
-              int ldb, T beta, T c[], int ldc) {                                                             \
+              int ldb, T beta, T c[], int ldc) {                                                            \
         if (order != 102 || ta != tb || k != n || alpha != 1 || beta != 0 || lda < n || ldb < n || ldc < n) \
             abort();                                                                                        \
         gemm(sizeof(T), ta == 112, m, a, b, c);                                                             \

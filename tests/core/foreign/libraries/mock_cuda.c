@@ -80,7 +80,7 @@ static int gemm(int bytes, int transposed, int n, const void* a, const void* b, 
 
 #define GEMM(name, T)                                                                                        \
     int name(void* handle, int ta, int tb, int m, int n, int k, const T* alpha, const T* a, int lda,         \
-             const T* b, int ldb, const T* beta, T c[], int ldc) {                                            \
+             const T* b, int ldb, const T* beta, T c[], int ldc) {                                           \
         const int right = handle == &math_mode && ta == tb && m == n && k == n && *alpha == 1 && *beta == 0; \
         return right && lda == n && ldb == n && ldc == n ? gemm(sizeof(T), ta, n, a, b, c) : 7;              \
     }
