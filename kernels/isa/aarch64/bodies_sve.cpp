@@ -13,6 +13,7 @@
 #define FLOPLAB_MASKED_BINARY(s) " %0" s ", %3/m, %0" s ", %1" s
 #define FLOPLAB_MASKED_TERNARY(s) " %0" s ", %3/m, %1" s ", %2" s
 #define FLOPLAB_COMPARISON(s) " p3" s ", %3/z, %1" s ", %0" s "; mov %0" s ", p3/z, #-1"
+// NOLINTNEXTLINE(bugprone-macro-parentheses): asm takes a bare string
 #define FLOPLAB_SIZED(text) asm volatile(text : "+w"(r) : "w"(x), "w"(y), "Upl"(active) : "p3")
 #define FLOPLAB_EMIT(name, FORM)                       \
     if constexpr (precision == Precision::Half)        \

@@ -70,5 +70,6 @@ std::optional<floplab::Instruction> floplab::classify(std::span<const std::uint8
     tracing::Word word = 0;
     if (code.size() < sizeof word) return std::nullopt;
     std::memcpy(&word, code.data(), sizeof word);
-    return Instruction(tracing::decode(word));
+    const auto decoded = tracing::decode(word);
+    return static_cast<const Instruction&>(decoded);
 }
