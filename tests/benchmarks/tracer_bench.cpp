@@ -1,8 +1,5 @@
-// The tracer's cost, beside the same call run natively.
-#include <dlfcn.h>
-
+// The tracer's cost, beside the same call run natively. On OpenBLAS it is in gemm_bench.
 #include <cmath>
-#include <cstdlib>
 
 #include "core/counters/tracer/tracer.h"
 #include "kernels/catalogue.h"
@@ -33,26 +30,6 @@ double compare_kernel(std::string_view name, std::uint64_t n, int times,
     return compare_calls(times, [&] { return workload->next_call(); }, compare);
 }
 
-void time_openblas() {
-    constexpr std::string_view kWhat = "Tracer on OpenBLAS dgemm, n = 1000";
-    setenv("OPENBLAS_NUM_THREADS", "1", 1);
-    void* const library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
-    if (!library) return skipped(kWhat, "OpenBLAS is not installed");
-
-    constexpr int kN = 1000, kRowMajor = 101, kAsIs = 111;
-    using Gemm = void (*)(int, int, int, int, int, int, double, const double*, int, const double*, int,
-                          double, double*, int);
-    struct Product {
-        Gemm gemm;
-        std::vector<double> a = std::vector(kN * kN, 0.5), b = a, c = a;
-    } product{reinterpret_cast<Gemm>(dlsym(library, "cblas_dgemm"))};
-    const auto multiply = [](void* argument) {
-        auto& [gemm, a, b, c] = *static_cast<Product*>(argument);
-        gemm(kRowMajor, kAsIs, kAsIs, kN, kN, kN, 1, a.data(), kN, b.data(), kN, 0, c.data(), kN);
-    };
-    at_most(kWhat, compare_calls(21, [&] { return Call{multiply, &product}; }), 1.15, "x native");
-}
-
 void call_sine(void*) {
     [[maybe_unused]] volatile float result = 0;
     for (int i = 0; i < 1'000'000; ++i) result = std::sin(static_cast<float>(i & 255) / 64);
@@ -70,6 +47,5 @@ int main() {
     figure("Tracer on gemm, n = 20", compare_kernel("gemm", 20, 1000), "x native");
     figure("Tracer on cholesky, n = 500", compare_kernel("cholesky", 500, 10), "x native");
     figure("Tracer on a loop of sinf calls", compare_calls(21, [] { return Call{call_sine}; }), "x native");
-    time_openblas();
     return bench_exit_code();
 }
