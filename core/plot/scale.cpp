@@ -78,11 +78,12 @@ Scale::Scale(Extent extent, bool log, double from, double to, bool zero_apart)
 double Scale::pixel(double value) const {
     if (value <= 0 && has_gap()) return from_;
     if (value <= 0 && log_) return from_ - std::copysign(kFarAway, to_ - from_);
-    return start_ + ((log_ ? std::log10(value) : value) - low_) / (high_ - low_) * (to_ - start_);
+    const double at = start_ + ((log_ ? std::log10(value) : value) - low_) / (high_ - low_) * (to_ - start_);
+    return belongs_to_zero(at) ? gap() : at;
 }
 
 double Scale::value(double pixel) const {
-    if (has_gap() && (pixel - gap()) * (to_ - from_) < 0) return 0;
+    if (belongs_to_zero(pixel)) return 0;
     const double place = low_ + (pixel - start_) / (to_ - start_) * (high_ - low_);
     return log_ ? std::pow(10, place) : place;
 }

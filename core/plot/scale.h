@@ -31,7 +31,7 @@ public:
     Scale() = default;
     // Lays the extent from pixel `from` to pixel `to`, and goes on beyond both. An extent of one value or
     // none is widened. A log scale that reaches down to 0 keeps a place of its own for it, at `from`, and so
-    // does a linear one if `zero_apart`.
+    // does a linear one if `zero_apart`. No other value is put there.
     Scale(Extent extent, bool log, double from, double to, bool zero_apart = false);
 
     double pixel(double value) const;
@@ -46,6 +46,8 @@ public:
     std::vector<Tick> ticks(double spacing, bool whole) const;
 
 private:
+    bool belongs_to_zero(double pixel) const { return has_gap() && (pixel - gap()) * (to_ - from_) < 0; }
+
     bool log_ = false;
     double low_ = 0, high_ = 1;  // logarithms, on a log scale
     double from_ = 0, start_ = 0, to_ = 1;

@@ -197,6 +197,21 @@ TEST(Drawing, ZerosOnIgnoredWorkDoNotHideAnErrorOfTwoPercent) {
     EXPECT_EQ(drawing.spots.size(), 20u + 18u);
 }
 
+TEST(Drawing, AZeroIsNeverInsideTheBandOfOnePercent) {
+    EXPECT_TRUE(rc::check([] {
+        const auto error = *rc::gen::inRange(-40, 40);
+        floplab::Run run = empty_run();
+        run.add(batch_of(run, "k", kSingle, 1, 9, [](auto, int) { return 0; }));
+        run.add(batch_of(run, "k", kDouble, 10, 19, [=](auto n, int) { return 300 * n + error; }));
+        const Drawing drawing = drawn(figure_of(run));
+        const Box& band =
+            std::ranges::find(drawing.fills.rbegin(), drawing.fills.rend(), Ink::Band, &Fill::ink)->box;
+        const Scale& y = drawing.panels[1].y;
+        RC_ASSERT(band.holds({band.left, y.pixel(1)}));
+        RC_ASSERT(!band.holds({band.left, y.pixel(0)}));
+    }));
+}
+
 TEST(Drawing, EverythingStaysOnTheSheetAtAnySizeAndZoom) {
     floplab::Run run = empty_run({std::string(5000, 'W')});
     for (int i = 0; i < 9; ++i) run.add(batch_of(run, "kernel" + std::to_string(i), kDouble, 0, 40));
