@@ -26,14 +26,15 @@ std::vector<Column> gemm_columns(bool with_phases) {
                                 {"gflops_highest", ""},
                                 {"spread_percent", "Spread %"},
                                 {"peak_percent", "% of peak"},
-                                {"error", "Error"}};
+                                {"error", "Error"},
+                                {"status", "Status"}};
     for (const std::string phase : kGemmPhases) {
         std::string key = phase + "_seconds";
         std::ranges::replace(key, '-', '_');
         const std::string title = static_cast<char>(phase[0] - 'a' + 'A') + phase.substr(1) + " (s)";
         columns.push_back({key, with_phases ? title : ""});
     }
-    columns.insert(columns.end(), {{"status", "Status"}, {"repeats", ""}, {"library", ""}, {"host", ""}});
+    columns.insert(columns.end(), {{"repeats", ""}, {"library", ""}, {"host", ""}});
     return columns;
 }
 
@@ -48,11 +49,11 @@ std::vector<Cell> gemm_row(const Run& run, const GemmResult& result) {
     } else {
         row.resize(row.size() + 6);
     }
-    row.push_back(cell_of(result.error));
+    row.insert(row.end(), {cell_of(result.error), status_of(result)});
     for (const char* phase : kGemmPhases)
         row.push_back(result.phases.contains(phase) ? Cell(result.phases.at(phase)) : Cell());
     const auto host = static_cast<std::size_t>(result.host);
-    row.insert(row.end(), {status_of(result), std::uint64_t{result.seconds.size()}, result.library,
+    row.insert(row.end(), {std::uint64_t{result.seconds.size()}, result.library,
                            host < run.hosts.size() ? run.hosts[host].name : ""});
     return row;
 }
