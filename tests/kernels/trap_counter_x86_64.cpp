@@ -11,7 +11,8 @@ namespace {
 
 Work counted;
 
-void count_and_skip(int, siginfo_t*, void* context) {
+// qemu 7.2 enters a handler with a misaligned stack.
+[[gnu::force_align_arg_pointer]] void count_and_skip(int, siginfo_t*, void* context) {
     greg_t& address = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
     const auto instruction = classify({reinterpret_cast<const std::uint8_t*>(address), 15});
     if (!instruction) std::abort();
