@@ -41,11 +41,16 @@ protected:
 TEST_F(SweepOnRig, SoundCountersOfOtherWorkAreUnrelatedWhateverTheKernels) {
     const Arguments others{"PAPI_LD_INS",  "PAPI_SR_INS",  "PAPI_BR_INS",
                            "PAPI_TOT_INS", "PAPI_TOT_CYC", "tracer::LOADS"};
-    for (const char* kernels :
-         {"--sizes 0:50:10", "-k gemm -p double --sizes 20 --repeats 1",
-          "-k chain/muladd24/* --sizes 100,1000", "-k stream/add/scalar --sizes 100,5000",
-          "-k math/exp,math/sqrt --sizes 100,3000 --repeats 2", "-k ordered-simd --sizes 32",
-          "-k gemm,control/* --sizes 8,30"}) {
+    Arguments sweeps{"--sizes 0:50:10",
+                     "-k gemm -p double --sizes 20 --repeats 1",
+                     "-k chain/muladd24/* --sizes 100,1000",
+                     "-k stream/add/scalar --sizes 100,5000",
+                     "-k math/exp,math/sqrt --sizes 100,3000 --repeats 2",
+                     "-k gemm,control/* --sizes 8,30"};
+#ifndef __clang__  // which miscompiles it, and a wrong result judges no event
+    sweeps.emplace_back("-k ordered-simd --sizes 32");
+#endif
+    for (const std::string& kernels : sweeps) {
         const Scanned found = sweep("skx", fmt::format("-e PAPI_DP_OPS,{} {}", joined(others, ","), kernels));
         for (const std::string& name : others)
             EXPECT_EQ(found[name].verdict, Verdict::Unrelated) << name << " " << kernels;
