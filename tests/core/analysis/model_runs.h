@@ -98,7 +98,7 @@ public:
         std::vector<std::uint64_t> sizes;
         for (std::uint64_t n = 0; n <= largest; n += step) sizes.push_back(n);
         for (const std::string& kernel : kernels)
-            for (const Precision precision : {Precision::Single, Precision::Double})
+            for (const Precision precision : precisions)
                 measure(kernel, precision, sizes,
                         [&](std::uint64_t n) { return textbook(kernel, precision, n); });
         return *this;
@@ -110,7 +110,7 @@ public:
         stage = "probe";
         for (const Width width :
              {Width::Scalar, Width::Bits128, vector_bits_ ? Width::Sve : Width::Bits256}) {
-            for (const Precision precision : {Precision::Single, Precision::Double}) {
+            for (const Precision precision : precisions) {
                 for (const Operation operation : {Add, Sub, Mul, Div, Sqrt, Fma, MinMax})
                     loop("probe", {operation, precision, width});
                 loop("stream", {Add, precision, width}, {1000, 4000, 500'000});
@@ -131,6 +131,7 @@ public:
     Run run;
     // How the next measurements are made.
     int host = 0, cpu = 0, repeats = 3, pass_size = 4;
+    std::vector<Precision> precisions{Precision::Single, Precision::Double};
     bool plain = true;
     std::string stage;
 
@@ -138,7 +139,9 @@ private:
     std::uint64_t lanes(Kind kind) const {
         if (kind.width == Width::Scalar) return 1;
         const int bits = kind.width == Width::Sve ? vector_bits_ : kind.width == Width::Bits128 ? 128 : 256;
-        return bits / (kind.precision == Precision::Single ? 32 : 64);
+        return bits / (kind.precision == Precision::Half     ? 16
+                       : kind.precision == Precision::Single ? 32
+                                                             : 64);
     }
 
     std::map<std::string, Counter> counters_;

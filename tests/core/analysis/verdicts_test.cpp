@@ -361,6 +361,25 @@ TEST(Metrics, InstructionCountersGiveEachPrecisionButNotFmas) {
     EXPECT_EQ(metric_of(model, "hp_flops").status, MetricStatus::Untested);
 }
 
+TEST(Metrics, NativeHalfNeedsCountersOfItsOwn) {
+    auto events = intel_events();
+    ModelRun without(events);
+    without.precisions = {Half, Single, Double};
+    EXPECT_EQ(metric_of(without.scan(), "hp_flops").status, MetricStatus::Impossible);
+    EXPECT_THAT(metric_of(without, "flops").reason, StartsWith("No event counts half"));
+    EXPECT_EQ(metric_of(without, "dp_flops").status, MetricStatus::Exact);
+
+    for (const Width width : {Width::Scalar, Width::Bits128, Width::Bits256})
+        events["half_" + std::string(name_of(width))] = intel(Half, width);
+    ModelRun with(events);
+    with.precisions = without.precisions;
+    const Metric found = metric_of(with.scan(), "hp_flops");
+    EXPECT_EQ(found.status, MetricStatus::Exact);
+    EXPECT_EQ(found.formula, "8*half_128 + 16*half_256 + half_scalar");
+    EXPECT_EQ(metric_of(with, "flops").terms.size(), 9u);
+    EXPECT_EQ(with["half_256"].summary, "Counts 256-bit half instructions; an FMA counts twice.");
+}
+
 TEST(Metrics, ASlightlyWrongEventMakesThemApproximateAndAWorseOneImpossible) {
     auto events = intel_events();
     events["double_256"] = times(1.02, intel(Double, Width::Bits256));
