@@ -1,13 +1,10 @@
-// The analysis on made-up counters that behave as real ones are reported to.
+// Verdicts on made-up counters that behave as real ones are reported to.
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
 #include <random>
 
-#include "core/analysis/formula_search.h"
-#include "core/analysis/spec.h"
-#include "core/model/error.h"
-#include "tests/core/analysis/model_runs.h"
+#include "tests/core/analysis/model_counters.h"
 
 namespace floplab {
 
@@ -26,43 +23,11 @@ using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
-using ::testing::ThrowsMessage;
-
-const Counter kFlops = counting(flop_weight);
-
-Counter only(Operation operation) {
-    return counting([=](Kind kind, double lanes) { return kind.operation == operation ? lanes : 0; });
-}
-
-Counter intel(Precision precision, Width width, double fma = 2) {
-    return counting([=](Kind kind, double) {
-        if (kind.precision != precision || kind.width != width) return 0.0;
-        return kind.operation == Fma ? fma : is_basic(kind.operation) || kind.operation == MinMax ? 1.0 : 0.0;
-    });
-}
-
-Counter times(double factor, const Counter& counter) {
-    return [=](const Occasion& at) { return factor * counter(at); };
-}
-
-std::map<std::string, Counter> intel_events() {
-    std::map<std::string, Counter> events;
-    for (const Precision precision : {Single, Double})
-        for (const Width width : {Width::Scalar, Width::Bits128, Width::Bits256})
-            events[std::string(name_of(precision)) + "_" + std::string(name_of(width))] =
-                intel(precision, width);
-    return events;
-}
 
 Judgement scanned(const Counter& counter, const std::string& name = "E") {
     return ModelRun({{name, counter}}).scan()[name];
 }
 Judgement swept(const Counter& counter) { return ModelRun({{"E", counter}}).sweep()["E"]; }
-
-Metric metric_of(const ModelRun& model, std::string_view name) {
-    const Analysis analysis = analyse(model.run);
-    return *std::ranges::find(analysis.metrics, name, &Metric::name);
-}
 
 MATCHER_P2(Is, verdict, cause, "") { return arg.verdict == verdict && arg.cause == cause; }
 
@@ -348,119 +313,6 @@ TEST(Verdicts, AnyCountsGetASentenceAndEveryFaultHasEvidence) {
             RC_ASSERT(found.evidence.has_value() == found.faulty());
         }
     }));
-}
-
-TEST(Metrics, InstructionCountersGiveEachPrecisionButNotFmas) {
-    ModelRun model(intel_events());
-    const Metric found = metric_of(model.scan(), "dp_flops");
-    EXPECT_EQ(found.status, MetricStatus::Exact);
-    EXPECT_EQ(found.formula, "2*double_128 + 4*double_256 + double_scalar");
-    EXPECT_EQ(found.passes, 1);
-    EXPECT_EQ(metric_of(model, "flops").passes, 2);
-    EXPECT_EQ(metric_of(model, "fma_flops").status, MetricStatus::Impossible);
-    EXPECT_EQ(metric_of(model, "hp_flops").status, MetricStatus::Untested);
-}
-
-TEST(Metrics, NativeHalfNeedsCountersOfItsOwn) {
-    auto events = intel_events();
-    ModelRun without(events);
-    without.precisions = {Half, Single, Double};
-    EXPECT_EQ(metric_of(without.scan(), "hp_flops").status, MetricStatus::Impossible);
-    EXPECT_THAT(metric_of(without, "flops").reason, StartsWith("No event counts half"));
-    EXPECT_EQ(metric_of(without, "dp_flops").status, MetricStatus::Exact);
-
-    for (const Width width : {Width::Scalar, Width::Bits128, Width::Bits256})
-        events["half_" + std::string(name_of(width))] = intel(Half, width);
-    ModelRun with(events);
-    with.precisions = without.precisions;
-    const Metric found = metric_of(with.scan(), "hp_flops");
-    EXPECT_EQ(found.status, MetricStatus::Exact);
-    EXPECT_EQ(found.formula, "8*half_128 + 16*half_256 + half_scalar");
-    EXPECT_EQ(metric_of(with, "flops").terms.size(), 9u);
-    EXPECT_EQ(with["half_256"].summary, "Counts 256-bit half instructions; an FMA counts twice.");
-}
-
-TEST(Metrics, ASlightlyWrongEventMakesThemApproximateAndAWorseOneImpossible) {
-    auto events = intel_events();
-    events["double_256"] = times(1.02, intel(Double, Width::Bits256));
-    events["single_256"] = times(1.2, intel(Single, Width::Bits256));
-    ModelRun model(events);
-    EXPECT_EQ(metric_of(model.scan(), "dp_flops").status, MetricStatus::Approximate);
-    EXPECT_NEAR(metric_of(model, "dp_flops").error, 0.02, 0.001);
-    EXPECT_EQ(metric_of(model, "sp_flops").reason, "It needs single_256, which cannot be trusted.");
-}
-
-TEST(Metrics, SveFormulasCarryTheVectorLength) {
-    const Counter fixed = counting(
-        [](Kind kind, double lanes) { return kind.width == Width::Sve ? 0 : flop_weight(kind, lanes); });
-    const Counter scalable = counting([](Kind kind, double) {
-        return kind.width == Width::Sve ? flop_weight(kind, kind.precision == Double ? 2 : 4) : 0;
-    });
-    ModelRun model({{"FIXED", fixed}, {"SCALE", scalable}}, {.vector_bits = 512});
-    const Metric found = metric_of(model.scan(), "flops");
-    EXPECT_EQ(found.formula, "FIXED + 4*SCALE");
-    EXPECT_THAT(found.reason, HasSubstr("SCALE holds the vector-length factor, 512 / 128 = 4"));
-    EXPECT_FALSE(model["SCALE"].unusual);
-}
-
-TEST(Metrics, EventsThatCannotShareAPassNeedOneEach) {
-    ModelRun model({{"A", only(Fma)}, {"B", counting([](Kind kind, double lanes) {
-                                           return kind.operation < Fma ? 3 * lanes : 0;
-                                       })}});
-    model.pass_size = model.run.events[0].pass_size = 1;
-    const Metric found = metric_of(model.scan(), "flops");
-    EXPECT_EQ(found.formula, "2*A + B/3");
-    EXPECT_EQ(found.passes, 2);
-}
-
-TEST(Metrics, TheSearchFindsARightSumNoLongerThanAPlantedOne) {
-    EXPECT_TRUE(rc::check([] {
-        std::mt19937 random(*rc::gen::arbitrary<unsigned>());
-        std::vector<Vector> vectors(14, Vector(10));
-        for (Vector& vector : vectors) {
-            for (double& weight : vector) weight = random() % 4 == 0;
-            vector[random() % 10] = 1;
-        }
-        Vector target(10);
-        for (std::size_t i = 0; i < 10; ++i) target[i] = vectors[5][i] + 2 * vectors[13][i];
-        const std::vector<Share> shares = shortest_sum(vectors, target).value();
-        RC_ASSERT(shares.size() <= 2U);
-        for (const Share& share : shares)
-            for (std::size_t i = 0; i < 10; ++i)
-                target[i] -= vectors[share.vector][i] * static_cast<double>(share.numerator) /
-                             static_cast<double>(share.denominator);
-        for (const double left : target) RC_ASSERT(std::abs(left) < 1e-9);
-    }));
-}
-
-TEST(Specs, WhatARunFoundHoldsForItAndADeadCounterBreaksIt) {
-    auto events = intel_events();
-    events["all"] = kFlops;
-    const Analysis healthy = analyse(ModelRun(events).scan().run);
-    const Spec spec = parse_spec(spec_text(spec_of(healthy)));
-    EXPECT_EQ(spec, spec_of(healthy));
-    EXPECT_EQ(std::ranges::count(check_spec(spec, healthy), true, &SpecResult::met), 7);
-    // A sweep of scalars claims nothing about vectors.
-    EXPECT_TRUE(check_spec(spec_of(analyse(ModelRun(events).sweep().run)), healthy).front().met);
-
-    events["single_128"] = times(0, kFlops);
-    events["double_256"] = intel(Double, Width::Bits256, 1);
-    events.erase("all");
-    const auto results = check_spec(spec, analyse(ModelRun(events).scan().run));
-    EXPECT_EQ(std::ranges::count(results, false, &SpecResult::met), 3);
-    EXPECT_EQ(results[0].detail, "This run does not have it.");
-    EXPECT_EQ(results[1].detail, "Counts 1 for a 256-bit double FMA, not 2.");
-    EXPECT_EQ(results[2].detail, "Always read 0. It should count 128-bit single instructions.");
-}
-
-TEST(Specs, AreReadAsPeopleTypeThem) {
-    EXPECT_EQ(parse_spec("\xef\xbb\xbf# title\r\n\r\nevent=0xc7,umask=1\tAdd, MUL  256-bit Double=2 Per  "
-                         "Element # why\r\n"),
-              (Spec{{"event=0xc7,umask=1", {{{Add, Mul}, {Double}, {Width::Bits256}, 2, true}}}}));
-    EXPECT_THAT([] { parse_spec("E = 1\nE dubble = 1"); },
-                ThrowsMessage<Error>(::testing::AllOf(HasSubstr("line 2"), HasSubstr("double"))));
-    for (const char* bad : {"", "E", "E add", "E = ", "E = -1", "E = 1,5", "E = nan", "E load = 1"})
-        EXPECT_THROW(parse_spec(bad), Error) << bad;
 }
 
 }  // namespace
